@@ -25,6 +25,11 @@
       <artifactId>commons-rng-sampling</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+      <version>1.15.0</version>
+    </dependency>
+    <dependency>
       <groupId>io.redquake</groupId>
       <artifactId>redquake-test-support</artifactId>
       <scope>test</scope>

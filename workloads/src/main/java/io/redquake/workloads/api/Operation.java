@@ -1,0 +1,57 @@
+package io.redquake.workloads.api;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operation in flight. Drivers reuse these, so the public fields, which are the actor's to use
+ * as it likes, hold leftovers when an operation begins.
+ */
+public class Operation {
+  public long key;
+  public long value;
+  public long extra;
+  public int stage;
+  public @Nullable Object state;
+
+  private int type;
+  private long sentNanos;
+  private boolean measured;
+  private @Nullable String error;
+
+  /** For the driver, before {@link Actor#begin}. */
+  public final void start(int type, long sentNanos, boolean measured) {
+    this.type = type;
+    this.sentNanos = sentNanos;
+    this.measured = measured;
+    this.error = null;
+  }
+
+  /** An index into {@link Workload#operations()}. */
+  public final int type() {
+    return type;
+  }
+
+  /** On the run's clock, not after the first byte was written. */
+  public final long sentNanos() {
+    return sentNanos;
+  }
+
+  /** Whether it belongs to the measured phase. Checks judge all operations; figures only these. */
+  public final boolean measured() {
+    return measured;
+  }
+
+  /**
+   * Says why the operation fails: the server's error text, also from inside an EXEC reply. Errors
+   * are counted by their first word. The first one noted stands.
+   */
+  public final void noteError(String message) {
+    if (error == null) {
+      error = message;
+    }
+  }
+
+  public final @Nullable String error() {
+    return error;
+  }
+}
