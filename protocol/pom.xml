@@ -13,6 +13,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>com.ning</groupId>
+      <artifactId>compress-lzf</artifactId>
+      <version>1.2.1</version>
+    </dependency>
+    <dependency>
       <groupId>io.redquake</groupId>
       <artifactId>redquake-test-support</artifactId>
       <scope>test</scope>

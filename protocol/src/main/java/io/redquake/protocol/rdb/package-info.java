@@ -1,0 +1,2 @@
+/** Redis's dump format (RDB): files, and the payloads of DUMP and FUNCTION DUMP. */
+package io.redquake.protocol.rdb;
