@@ -12,10 +12,12 @@ import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollDomainSocketChannel;
 import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerDomainSocketChannel;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioDomainSocketChannel;
+import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.channel.unix.DomainSocketAddress;
@@ -34,7 +36,10 @@ public final class Sockets {
     return EPOLL ? EpollIoHandler.newFactory() : NioIoHandler.newFactory();
   }
 
-  public static Class<? extends ServerChannel> serverChannel() {
+  public static Class<? extends ServerChannel> serverChannel(Endpoint.Address address) {
+    if (address instanceof Endpoint.Unix) {
+      return EPOLL ? EpollServerDomainSocketChannel.class : NioServerDomainSocketChannel.class;
+    }
     return EPOLL ? EpollServerSocketChannel.class : NioServerSocketChannel.class;
   }
 
@@ -80,7 +85,7 @@ public final class Sockets {
     return EPOLL ? EpollSocketChannel.class : NioSocketChannel.class;
   }
 
-  private static SocketAddress socketAddress(Endpoint.Address address) {
+  public static SocketAddress socketAddress(Endpoint.Address address) {
     return switch (address) {
       case Endpoint.Tcp tcp -> InetSocketAddress.createUnresolved(tcp.host(), tcp.port());
       case Endpoint.Unix unix ->

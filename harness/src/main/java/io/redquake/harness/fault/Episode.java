@@ -1,0 +1,207 @@
+package io.redquake.harness.fault;
+
+import io.redquake.harness.client.Endpoint;
+import io.redquake.harness.client.SocketSession;
+import io.redquake.harness.target.Readiness;
+import io.redquake.reports.facts.Fact;
+import io.redquake.workloads.api.CheckContext;
+import io.redquake.workloads.api.RunException;
+import io.redquake.workloads.api.Session;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One time that a fault happens: its times and its evidence, and the means to bring it about. */
+final class Episode {
+  private static final Duration HEALING_LIMIT = Duration.ofSeconds(30);
+  private static final long POLL_NANOS = 10_000_000;
+
+  final Stage stage;
+  private final Timetable.Entry entry;
+  private final int repeat;
+  private final List<String> evidence = new ArrayList<>();
+  private int id = -1;
+  private long startNanos;
+  private long endNanos = -1;
+  private boolean tookEffect;
+  private boolean isOutage;
+  private @Nullable Boolean healed;
+
+  Episode(Stage stage, Timetable.Entry entry, int repeat) {
+    this.stage = stage;
+    this.entry = entry;
+    this.repeat = repeat;
+  }
+
+  String kind() {
+    return entry.kind().name();
+  }
+
+  /** How often this fault has happened before. */
+  int repeat() {
+    return repeat;
+  }
+
+  /** The prefix of this fault's keys. */
+  String keys() {
+    return Stage.keys(stage.keyPrefix, entry);
+  }
+
+  ServerControl server() {
+    return Objects.requireNonNull(stage.control);
+  }
+
+  void play() {
+    try {
+      entry.fault().run(this);
+    } catch (RunException e) {
+      note(String.valueOf(e.getMessage()));
+    } finally {
+      begin();
+      end();
+      if (healed == null) {
+        confirmServing(stage.target.endpoint(), "the server answers");
+      }
+      if (isOutage) {
+        stage.outages.add(new CheckContext.Outage(kind(), startNanos, stage.clock.getAsLong()));
+      }
+      stage.active.remove(this);
+      write(
+          new Fact.FaultEnd(
+              id,
+              Math.ceilDiv(endNanos - stage.originNanos, 1_000_000),
+              tookEffect,
+              Boolean.TRUE.equals(healed),
+              String.join("; ", evidence)));
+    }
+  }
+
+  /** To be called just before the first thing that the load could feel. */
+  void begin() {
+    if (id < 0) {
+      id = stage.started.getAndIncrement();
+      startNanos = stage.clock.getAsLong();
+      stage.active.add(this);
+      long startMillis = (startNanos - stage.originNanos) / 1_000_000;
+      write(new Fact.FaultStart(id, kind(), entry.fault().description(), startMillis));
+    }
+  }
+
+  /** As {@link #begin}, for a fault in which the server's process ends or is replaced. */
+  void beginOutage() {
+    isOutage = true;
+    begin();
+  }
+
+  /** Waits out what is left of the fault's length, unless the run is stopped. */
+  void hold() {
+    var _ = holdUntil(entry.fault().length());
+  }
+
+  /** Waits until {@code elapsed} after the beginning; false if the run is stopped first. */
+  boolean holdUntil(Duration elapsed) {
+    return stage.waitUntil(startNanos + elapsed.toNanos());
+  }
+
+  boolean hasTimeLeft() {
+    return !stage.isStopping() && elapsedNanos() < entry.fault().length().toNanos();
+  }
+
+  long elapsedNanos() {
+    return stage.clock.getAsLong() - startNanos;
+  }
+
+  /** The fault is over; looking at its healing is not part of it. */
+  void end() {
+    endNanos = endNanos < 0 ? stage.clock.getAsLong() : endNanos;
+  }
+
+  void effect(boolean seen, String what) {
+    tookEffect |= seen;
+    note(what);
+  }
+
+  /** A fault that does not say how it healed is healed when the server answers. */
+  void healing(boolean seen, String what) {
+    healed = seen && !Boolean.FALSE.equals(healed);
+    note(what);
+  }
+
+  void note(String what) {
+    evidence.add(what);
+  }
+
+  /** Takes an answer at {@code endpoint} as the proof of healing. */
+  void confirmServing(Endpoint endpoint, String success) {
+    boolean[] answered = {false};
+    var _ =
+        eventually(
+            HEALING_LIMIT,
+            () -> {
+              // Through the proxy, a PING would count as another fault's effect.
+              boolean mayAsk = !overlaps() || endpoint.equals(stage.target.endpoint());
+              answered[0] = mayAsk && Readiness.of(endpoint) == Readiness.State.SERVING;
+              return answered[0] || overlaps() || stage.failure != null;
+            });
+    if (answered[0]) {
+      healing(true, success);
+    } else if (overlaps()) {
+      healing(true, "lifted while another fault went on");
+    } else {
+      healing(false, "the server does not answer");
+    }
+  }
+
+  /** A connection straight to the server, as soon as other faults leave it able to serve. */
+  Session connect() {
+    Endpoint server = stage.target.endpoint();
+    while (Readiness.of(server) != Readiness.State.SERVING) {
+      if (!stage.waitUntil(stage.clock.getAsLong() + POLL_NANOS)) {
+        throw new RunException("the server did not serve again before the run ended");
+      }
+    }
+    return SocketSession.open(server, Stage.REPLY_LIMIT);
+  }
+
+  /** As {@link #connect}, but still waits for a while after the run is stopped. */
+  Session connectToHeal() {
+    Endpoint server = stage.target.endpoint();
+    BooleanSupplier ready =
+        () -> stage.failure != null || Readiness.of(server) == Readiness.State.SERVING;
+    boolean isReady;
+    do {
+      isReady = eventually(HEALING_LIMIT, ready);
+    } while (!isReady && !stage.isStopping());
+    return SocketSession.open(server, Stage.REPLY_LIMIT);
+  }
+
+  /** Polls until {@code condition} holds, and returns false if it does not within the limit. */
+  static boolean eventually(Duration limit, BooleanSupplier condition) {
+    long deadlineNanos = System.nanoTime() + limit.toNanos();
+    while (!condition.getAsBoolean()) {
+      if (System.nanoTime() - deadlineNanos > 0) {
+        return false;
+      }
+      LockSupport.parkNanos(POLL_NANOS);
+    }
+    return true;
+  }
+
+  private boolean overlaps() {
+    return stage.active.size() > 1;
+  }
+
+  /** A full disk must not keep a fault from being healed. */
+  private void write(Fact fact) {
+    try {
+      stage.facts.accept(fact);
+    } catch (UncheckedIOException e) {
+      stage.failure = e.getMessage();
+    }
+  }
+}

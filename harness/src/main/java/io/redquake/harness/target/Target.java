@@ -1,0 +1,36 @@
+package io.redquake.harness.target;
+
+import io.redquake.harness.client.Endpoint;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** A server that a run can use. Closing it ends a server that Redquake started, and no other. */
+public interface Target extends AutoCloseable {
+  /** Somebody's running server. */
+  static Target at(Endpoint endpoint) {
+    return new Target() {
+      @Override
+      public Endpoint endpoint() {
+        return endpoint;
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  Endpoint endpoint();
+
+  /** The server's process on this machine, if Redquake started one. A restart changes it. */
+  default OptionalLong pid() {
+    return OptionalLong.empty();
+  }
+
+  /** What Redquake and the scenario set on a started server, without secrets. */
+  default Map<String, String> settings() {
+    return Map.of();
+  }
+
+  @Override
+  void close();
+}

@@ -1,0 +1,222 @@
+package io.redquake.harness.target;
+
+import io.redquake.harness.client.Endpoint;
+import io.redquake.harness.client.Tls;
+import io.redquake.workloads.settings.Settings;
+import io.redquake.workloads.settings.Type;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A target as the scenario describes it. Reading one starts nothing and connects to nothing. */
+public final class TargetSpec {
+  /** The ways to name a server. */
+  public enum Kind {
+    REFERENCE,
+    PROCESS,
+    DOCKER,
+    URI
+  }
+
+  private enum Topology {
+    STANDALONE
+  }
+
+  private static final List<String> TLS_FILES = List.of("ca", "cert", "key");
+
+  @FunctionalInterface
+  private interface Starter {
+    Target start(ServerConfig config);
+  }
+
+  private final Kind kind;
+  private final String label;
+  private final ServerConfig config;
+  private final Starter starter;
+
+  private TargetSpec(Kind kind, String label, ServerConfig config, Starter starter) {
+    this.kind = kind;
+    this.label = label;
+    this.config = config;
+    this.starter = starter;
+  }
+
+  /** Reads the scenario's {@code target} section. */
+  public static TargetSpec read(Settings target) {
+    return read(target, System.getenv());
+  }
+
+  public static TargetSpec read(Settings target, Map<String, String> environment) {
+    String use = target.get("use", Type.TEXT, "reference").strip();
+    target.resolveAs("use", Secrets.strip(use));
+    ServerConfig config = ServerConfig.read(target);
+    var _ = target.get("topology", Type.choice(Topology.class), Topology.STANDALONE);
+    boolean resp3 = target.get("protocol", Type.integer(2, 3), 2) == 3;
+    for (String file : TLS_FILES) {
+      if (target.find(file, Type.TEXT).isPresent() && !use.matches("(?is)(redis|valkey)s://.*")) {
+        throw target.problem(file, "'" + file + "' is for TLS, which needs a rediss:// target");
+      }
+    }
+    try {
+      TargetSpec spec =
+          use.contains("://")
+              ? somebodys(target, ServerUri.parse(use), config, resp3, environment)
+              : started(target, use, config, resp3, environment);
+      target.resolveAs("use", spec.label);
+      return spec;
+    } catch (Type.Explained | InvalidPathException e) {
+      throw target.problem("use", "bad target: " + e.getMessage());
+    }
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  /** Whether Redquake starts this server, and so may kill or reconfigure it. */
+  public boolean ours() {
+    return kind != Kind.URI;
+  }
+
+  /** The target's spelling, without a password. */
+  public String label() {
+    return label;
+  }
+
+  /** The settings that the scenario gives a started server. */
+  public ServerConfig config() {
+    return config;
+  }
+
+  /**
+   * Starts a server of Redquake's own and waits until it serves. Somebody's server is not touched.
+   *
+   * @param willBeKilled whether a fault kills it, which makes it durable by default
+   */
+  public Target start(boolean willBeKilled) {
+    return starter.start(willBeKilled ? config.durable() : config);
+  }
+
+  @Override
+  public String toString() {
+    return label;
+  }
+
+  private static TargetSpec started(
+      Settings target,
+      String use,
+      ServerConfig config,
+      boolean resp3,
+      Map<String, String> environment) {
+    String[] parts = use.split(":", 2);
+    String scheme = parts[0].toLowerCase(Locale.ROOT);
+    String name = parts.length < 2 ? "" : parts[1].strip();
+    if (scheme.equals("reference") && parts.length == 1) {
+      return new TargetSpec(
+          Kind.REFERENCE, scheme, config, all -> ServerProcess.startReference(all, resp3));
+    }
+    if (scheme.equals("process") && !name.isEmpty()) {
+      boolean isPath = name.contains("/");
+      Path file = userFile(target, name);
+      return new TargetSpec(
+          Kind.PROCESS,
+          "process:" + (isPath ? file : name),
+          config,
+          all -> ServerProcess.start(isPath ? file : onPath(name, environment), all, resp3));
+    }
+    // The text is not quoted: a URI that lacks its scheme still has its password.
+    throw new Type.Explained(
+        "it must be reference, process:PATH, docker:IMAGE, or a URI such as redis://HOST:PORT");
+  }
+
+  private static TargetSpec somebodys(
+      Settings target,
+      ServerUri uri,
+      ServerConfig config,
+      boolean resp3,
+      Map<String, String> environment) {
+    if (!config.isEmpty()) {
+      throw target.problem(
+          "config", "'config' is for a server that Redquake starts, not for one named by a URI");
+    }
+    Endpoint.Login given = uri.login();
+    String user = firstOf(given.user(), environment.get("REDQUAKE_USER"));
+    String password =
+        firstOf(
+            given.password(),
+            environment.get("REDQUAKE_PASSWORD"),
+            environment.get("REDISCLI_AUTH"));
+    if (given.user() != null && password == null) {
+      // redis-cli reads a lone word as a password and most libraries as a user.
+      throw new Type.Explained(
+          "the word before the @ could be a user or a password. Write :PASSWORD@ or"
+              + " USER:PASSWORD@, or USER@ with the password in REDQUAKE_PASSWORD");
+    }
+    Tls tls = uri.secure() && uri.address() instanceof Endpoint.Tcp tcp ? tls(target, tcp) : null;
+    Endpoint endpoint =
+        new Endpoint(
+            uri.address(), tls, new Endpoint.Login(user, password, given.database(), resp3));
+    return new TargetSpec(Kind.URI, uri.toString(), config, _ -> Target.at(endpoint));
+  }
+
+  private static Tls tls(Settings target, Endpoint.Tcp server) {
+    Path authority = tlsFile(target, "ca");
+    Path certificate = tlsFile(target, "cert");
+    Path key = tlsFile(target, "key");
+    if ((certificate == null) != (key == null)) {
+      throw target.problem(key == null ? "cert" : "key", "'cert' and 'key' must be given together");
+    }
+    return Tls.load(server, authority, certificate, key);
+  }
+
+  private static @Nullable Path tlsFile(Settings target, String name) {
+    Optional<String> text = target.find(name, Type.TEXT);
+    if (text.isEmpty()) {
+      return null;
+    }
+    if (text.get().contains("-----BEGIN")) {
+      throw target.problem(name, "'" + name + "' must be a file's name, not its content");
+    }
+    Path file = userFile(target, text.get());
+    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+      throw target.problem(name, "'" + name + "': cannot read " + file);
+    }
+    target.resolveAs(name, file.toString());
+    return file;
+  }
+
+  /** A shell leaves the ~ of {@code process:~/bin/redis-server} alone, and so does YAML. */
+  private static Path userFile(Settings target, String name) {
+    Path file =
+        name.startsWith("~/")
+            ? Path.of(System.getProperty("user.home"), name.substring(2))
+            : target.folder().resolve(name);
+    // A flag's path starts from the working folder, wherever the scenario is.
+    boolean fromHere = !Files.exists(file) && Files.exists(Path.of(name));
+    return (fromHere ? Path.of(name) : file).toAbsolutePath().normalize();
+  }
+
+  private static Path onPath(String name, Map<String, String> environment) {
+    return Stream.of(environment.getOrDefault("PATH", "").split(File.pathSeparator, -1))
+        .map(folder -> Path.of(folder, name).toAbsolutePath())
+        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+        .findFirst()
+        .orElse(Path.of(name));
+  }
+
+  private static @Nullable String firstOf(@Nullable String... candidates) {
+    return Stream.of(candidates)
+        .filter(Objects::nonNull)
+        .filter(text -> !text.isEmpty())
+        .findFirst()
+        .orElse(null);
+  }
+}
