@@ -83,8 +83,7 @@ public final class SocketSession implements Session {
       do {
         while (!replies.advance()) {
           byte[] chunk = nextChunk(deadlineNanos);
-          int at = replies.reserve(chunk.length);
-          System.arraycopy(chunk, 0, replies.buffer(), at, chunk.length);
+          replies.accept(chunk, chunk.length);
         }
       } while (replies.reply().type() == ReplyType.PUSH && System.nanoTime() - deadlineNanos < 0);
       return replies.reply();

@@ -3,32 +3,29 @@ package io.redquake.protocol.resp;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
 
-/** Turns received bytes into whole replies. The buffer grows only with bytes that really came. */
+/**
+ * Turns received bytes into whole replies. They are read where they lie; only the beginning of an
+ * unfinished reply is copied, so memory grows with the bytes that came, not with those announced.
+ */
 public final class ReplyStream {
-  private static final int KEPT_CAPACITY = 1 << 20;
-  private static final int READ_BYTES = 16 * 1024;
+  private static final int KEPT_CAPACITY = 4 << 20;
 
   private final ReplyFramer framer = new ReplyFramer();
   private final ReplyReader reader = new ReplyReader();
-  private final RespWriter received = new RespWriter(0);
-  private int consumed;
+  private final RespWriter unfinished = new RespWriter(0);
+  private byte[] bytes = {};
+  private int position;
+  private int limit;
+  private byte @Nullable [] inputChunk;
 
-  /** Makes room for received bytes and returns where in {@link #buffer()} the caller puts them. */
-  public int reserve(int length) {
-    int unread = received.size() - consumed;
-    if (unread == 0) {
-      received.clearAndShrink(KEPT_CAPACITY);
-    } else if (consumed > 0) {
-      System.arraycopy(buffer(), consumed, buffer(), 0, unread);
-      received.truncate(unread);
-    }
-    consumed = 0;
-    return received.reserve(length);
-  }
-
-  public byte[] buffer() {
-    return received.buffer();
+  /** Takes the next bytes. The array must stay as it is until {@link #advance} returns false. */
+  public void accept(byte[] chunk, int length) {
+    boolean continues = unfinished.size() > 0;
+    bytes = continues ? unfinished.raw(chunk, 0, length).buffer() : chunk;
+    limit = continues ? unfinished.size() : length;
+    position = 0;
   }
 
   /**
@@ -37,12 +34,13 @@ public final class ReplyStream {
    * @throws RespException if the bytes are not RESP
    */
   public boolean advance() {
-    int end = framer.findEnd(buffer(), consumed, received.size());
+    int end = framer.findEnd(bytes, position, limit);
     if (end == ReplyFramer.INCOMPLETE) {
+      keepUnfinished();
       return false;
     }
-    reader.wrap(buffer(), consumed, end);
-    consumed = end;
+    reader.wrap(bytes, position, end);
+    position = end;
     return true;
   }
 
@@ -53,17 +51,15 @@ public final class ReplyStream {
 
   /** Blocks until the next reply has come from {@code input}. */
   public ReplyReader read(InputStream input) throws IOException {
+    if (inputChunk == null) {
+      inputChunk = new byte[16 * 1024];
+    }
     while (!advance()) {
-      int at = reserve(READ_BYTES);
-      int count = 0;
-      try {
-        count = input.read(buffer(), at, READ_BYTES);
-      } finally {
-        received.truncate(at + Math.max(0, count));
-      }
+      int count = input.read(inputChunk);
       if (count < 0) {
         throw new EOFException("the server closed the connection");
       }
+      accept(inputChunk, count);
     }
     return reader;
   }
@@ -71,7 +67,19 @@ public final class ReplyStream {
   /** Forgets all that was received, for a new connection. */
   public void reset() {
     framer.reset();
-    received.clearAndShrink(KEPT_CAPACITY);
-    consumed = 0;
+    position = limit;
+    keepUnfinished();
+  }
+
+  private void keepUnfinished() {
+    if (position == limit) {
+      unfinished.clearAndShrink(KEPT_CAPACITY);
+    } else if (position > 0 || unfinished.size() == 0) {
+      unfinished.clear();
+      unfinished.raw(bytes, position, limit - position);
+    }
+    bytes = unfinished.buffer();
+    position = 0;
+    limit = unfinished.size();
   }
 }

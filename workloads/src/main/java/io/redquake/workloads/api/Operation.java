@@ -15,14 +15,19 @@ public class Operation {
 
   private int type;
   private long sentNanos;
-  private boolean measured;
+  private int measuredCount;
   private @Nullable String error;
 
   /** For the driver, before {@link Actor#begin}. */
   public final void start(int type, long sentNanos, boolean measured) {
+    start(type, sentNanos, measured ? 1 : 0);
+  }
+
+  /** For the driver, before {@link Actor#begin}. */
+  public final void start(int type, long sentNanos, int measuredCount) {
     this.type = type;
     this.sentNanos = sentNanos;
-    this.measured = measured;
+    this.measuredCount = measuredCount;
     this.error = null;
   }
 
@@ -38,7 +43,15 @@ public class Operation {
 
   /** Whether it belongs to the measured phase. Checks judge all operations; figures only these. */
   public final boolean measured() {
-    return measured;
+    return measuredCount != 0;
+  }
+
+  /**
+   * 1 if {@link #measured()}, else 0. A hot path adds this instead of branching: a branch that the
+   * warm-up never took makes the JVM compile the path again in the measured phase.
+   */
+  public final int measuredCount() {
+    return measuredCount;
   }
 
   /**

@@ -1,0 +1,38 @@
+package io.redquake.harness.load;
+
+import io.redquake.reports.facts.Plan;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * How much load, and for how long.
+ *
+ * @param stages the rate of all threads and shards together; empty for a closed loop
+ * @param pipeline the most operations in flight on one connection
+ * @param timeout how long an operation waits for a reply, and also for a place to be sent from
+ */
+public record LoadPlan(
+    List<Plan.Stage> stages,
+    Arrivals arrivals,
+    int connections,
+    int pipeline,
+    int threads,
+    Duration warmup,
+    Duration duration,
+    Duration timeout,
+    Plan.Shard shard) {
+
+  public enum Arrivals {
+    EVEN,
+    POISSON
+  }
+
+  public boolean closedLoop() {
+    return stages.isEmpty();
+  }
+
+  /** The length of one point of the timeline. */
+  Duration interval() {
+    return Duration.ofMillis(duration.compareTo(Duration.ofMinutes(5)) > 0 ? 1_000 : 250);
+  }
+}

@@ -1,0 +1,51 @@
+package io.redquake.harness.load;
+
+import io.redquake.protocol.resp.RespException;
+import io.redquake.protocol.resp.RespWriter;
+import io.redquake.workloads.api.Actor;
+import io.redquake.workloads.api.Operation;
+import io.redquake.workloads.api.RunException;
+import io.redquake.workloads.api.Session;
+import io.redquake.workloads.api.Step;
+import java.util.Objects;
+import java.util.function.LongSupplier;
+
+/** Tries each operation once, so that a refusal is never timed as if it were work. */
+final class Trial {
+  private Trial() {}
+
+  static void run(Mix mix, Actor[] actors, Session session, LongSupplier clock) {
+    for (Mix.Kind kind : mix.kinds()) {
+      Operation operation = new Operation();
+      operation.start(kind.type(), clock.getAsLong(), false);
+      Step step = perform(actors[kind.member()], operation, session, clock);
+      if (step != Step.OK && step != Step.FAILED_AS_EXPECTED) {
+        throw new RunException(
+            "The operation "
+                + kind.name().fullName()
+                + " failed when it was tried before the run: "
+                + Objects.requireNonNullElse(operation.error(), "an unexpected reply"));
+      }
+    }
+  }
+
+  private static Step perform(
+      Actor actor, Operation operation, Session session, LongSupplier clock) {
+    RespWriter out = new RespWriter();
+    actor.begin(operation, out);
+    Step step = Step.WROTE_MORE;
+    try {
+      while (step == Step.AWAIT || step == Step.WROTE_MORE) {
+        if (step == Step.WROTE_MORE) {
+          session.send(out);
+          out.clear();
+        }
+        step = actor.onReply(operation, session.receive(), clock.getAsLong(), out);
+      }
+      return step;
+    } catch (RespException e) {
+      operation.noteError(String.valueOf(e.getMessage()));
+      return Step.UNKNOWN;
+    }
+  }
+}
