@@ -54,7 +54,8 @@ final class Connection implements Transport.Listener {
 
   @Override
   public void connected() {
-    loginRepliesLeft = 1 + (thread.logsInItself() ? thread.endpoint().login().write(out).size() : 0);
+    loginRepliesLeft =
+        1 + (thread.logsInItself() ? thread.endpoint().login().write(out).size() : 0);
     // Shows whether the server is still loading, or turns the connection away.
     out.command("PING");
     flush();
@@ -120,7 +121,9 @@ final class Connection implements Transport.Listener {
 
   /** Closes a connection that is past its deadline, so that a late reply reaches no other call. */
   void enforceDeadline(long cutoffNanos) {
-    if (ready ? pipeline.hasWaitedSince(cutoffNanos) : link != null && attemptNanos <= cutoffNanos) {
+    if (ready
+        ? pipeline.hasWaitedSince(cutoffNanos)
+        : link != null && attemptNanos <= cutoffNanos) {
       drop("timeout", "no reply within the timeout");
     }
   }

@@ -66,7 +66,8 @@ final class IntervalCollector {
       backlog += due - sum.taken();
       Interval interval =
           describe(endNanos, due, busiestNanos, pauseNanos, cpuNanos - cpuAtStartNanos);
-      observer.measured(interval, sum.latencies(), sum.serviceTimes(), closedLoop ? null : sum.lags());
+      observer.measured(
+          interval, sum.latencies(), sum.serviceTimes(), closedLoop ? null : sum.lags());
       startNanos = endNanos;
     } else {
       observer.warmingUp(phases.millisIntoMeasure(endNanos));

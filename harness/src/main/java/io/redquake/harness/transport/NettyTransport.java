@@ -59,12 +59,11 @@ public final class NettyTransport implements Transport {
       }
       ChannelFuture connecting = Sockets.connect(loop, endpoint, NO_DEADLINE, this);
       channel = connecting.channel();
-      connecting.addListener(
-          result -> {
-            if (!result.isSuccess()) {
-              fail(Sockets.describe(result.cause()));
-            }
-          });
+      connecting.addListener(result -> {
+        if (!result.isSuccess()) {
+          fail(Sockets.describe(result.cause()));
+        }
+      });
     }
 
     @Override
@@ -120,12 +119,11 @@ public final class NettyTransport implements Transport {
     /** Later, since a write can fail while the listener is in the middle of sending. */
     private void fail(String reason) {
       if (!closed && !loop.isShuttingDown()) {
-        loop.execute(
-            () -> {
-              if (!closed) {
-                listener.failed(reason);
-              }
-            });
+        loop.execute(() -> {
+          if (!closed) {
+            listener.failed(reason);
+          }
+        });
       }
     }
   }
