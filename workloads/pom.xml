@@ -30,6 +30,11 @@
       <version>1.15.0</version>
     </dependency>
     <dependency>
+      <groupId>it.unimi.dsi</groupId>
+      <artifactId>fastutil-core</artifactId>
+      <version>8.5.18</version>
+    </dependency>
+    <dependency>
       <groupId>io.redquake</groupId>
       <artifactId>redquake-test-support</artifactId>
       <scope>test</scope>
