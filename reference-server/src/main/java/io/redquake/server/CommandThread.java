@@ -1,0 +1,62 @@
+package io.redquake.server;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+
+/** Runs a server on a thread of its own. */
+final class CommandThread {
+  /** Lua recurses on the native stack. */
+  private static final long STACK_BYTES = 32 << 20;
+
+  private final Server server;
+  private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+
+  CommandThread(Server server, List<String> arguments, boolean anyFreePort) {
+    this.server = server;
+    Thread.ofPlatform()
+        .name("redquake-server")
+        .daemon()
+        .stackSize(STACK_BYTES)
+        .start(() -> run(arguments, anyFreePort));
+  }
+
+  private void run(List<String> arguments, boolean anyFreePort) {
+    try {
+      server.run(arguments, anyFreePort, () -> ready.complete(true));
+      ended.complete(true);
+    } catch (IOException e) {
+      ended.completeExceptionally(new UncheckedIOException(e));
+    } catch (RuntimeException | Error e) {
+      ended.completeExceptionally(e);
+    }
+  }
+
+  Server server() {
+    return server;
+  }
+
+  void awaitReady() {
+    await(CompletableFuture.anyOf(ready, ended));
+  }
+
+  void awaitEnd() {
+    await(ended);
+  }
+
+  /** Waits for the result of a task on the command thread, unless the server ends first. */
+  <T> T await(CompletableFuture<T> result) {
+    try {
+      CompletableFuture.anyOf(result, ended).join();
+      if (!result.isDone()) {
+        throw new IllegalStateException("The server has stopped");
+      }
+      return result.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+}

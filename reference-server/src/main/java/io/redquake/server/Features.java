@@ -1,0 +1,23 @@
+package io.redquake.server;
+
+import io.redquake.server.command.ConnectionCommands;
+import io.redquake.server.command.KeyCommands;
+import io.redquake.server.command.StringCommands;
+
+/**
+ * Everything that a server does, a line each. A feature adds its commands, settings, INFO fields
+ * and hooks; settings get their values, and databases exist, only once the start hooks run.
+ */
+final class Features {
+  private Features() {}
+
+  static void install(Server server) {
+    ConnectionCommands.register(server);
+    KeyCommands.register(server);
+    StringCommands.register(server);
+
+    // Collections
+
+    // Scripts and persistence
+  }
+}

@@ -1,0 +1,89 @@
+package io.redquake.server.dispatch;
+
+import io.redquake.server.store.Keyspace;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The states of the server in which a client's command is refused, in Redis's order. */
+public final class Admission {
+  public static final String OUT_OF_MEMORY =
+      "OOM command not allowed when used memory > 'maxmemory'.";
+
+  private final Keyspace keyspace;
+  private final Clients clients;
+  private BooleanSupplier memoryCheck = () -> true;
+  private boolean outOfMemory;
+  private @Nullable String writeRefusal;
+  private @Nullable String busyRefusal;
+
+  Admission(Keyspace keyspace, Clients clients) {
+    this.keyspace = keyspace;
+    this.clients = clients;
+  }
+
+  /** Sets the error for writes and PING, such as MISCONF; null accepts them again. */
+  public void refuseWrites(@Nullable String error) {
+    writeRefusal = error;
+  }
+
+  public @Nullable String writeRefusal() {
+    return writeRefusal;
+  }
+
+  /** Sets the error for all but ALLOW_BUSY commands; null accepts them again. */
+  public void setBusy(@Nullable String error) {
+    busyRefusal = error;
+  }
+
+  public boolean isBusy() {
+    return busyRefusal != null;
+  }
+
+  /** The check evicts what it can and returns whether there is room for writes. */
+  public void setMemoryCheck(BooleanSupplier check) {
+    memoryCheck = check;
+  }
+
+  /** Whether memory was full when the running command, transaction or script began. */
+  public boolean isOutOfMemory() {
+    return outOfMemory;
+  }
+
+  /** {@code flags} are the command's or, for EXEC, also those of what it will run. */
+  @Nullable String refusal(Client client, Command command, int flags) {
+    if (clients.needsLogin(client) && !command.has(Flags.NO_AUTH)) {
+      return "NOAUTH Authentication required.";
+    }
+    if (client.inMulti && command.has(Flags.NO_MULTI)) {
+      return "ERR Command not allowed inside a transaction";
+    }
+    if (busyRefusal == null && !keyspace.isLoading()) {
+      outOfMemory = !memoryCheck.getAsBoolean();
+      boolean queues = client.inMulti && !command.has(Flags.NOT_QUEUED);
+      if (outOfMemory && (queues || (flags & Flags.DENY_OOM) != 0)) {
+        return OUT_OF_MEMORY;
+      }
+    }
+    if (writeRefusal != null && ((flags & Flags.WRITE) != 0 || command.name().equals("ping"))) {
+      return writeRefusal;
+    }
+    if (client.subscriptions() > 0
+        && !client.reply().isResp3()
+        && !command.has(Flags.WHILE_SUBSCRIBED)) {
+      return "ERR Can't execute '"
+          + command.name()
+          + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this"
+          + " context";
+    }
+    if (keyspace.isLoading() && !command.has(Flags.LOADING)) {
+      return "LOADING Redis is loading the dataset in memory";
+    }
+    if (busyRefusal != null && !command.has(Flags.ALLOW_BUSY)) {
+      return busyRefusal;
+    }
+    if (client.isMonitor() && command.has(Flags.WRITE | Flags.READONLY | Flags.MAY_REPLICATE)) {
+      return "ERR Replica can't interact with the keyspace";
+    }
+    return null;
+  }
+}

@@ -1,0 +1,102 @@
+package io.redquake.server.dispatch;
+
+import io.redquake.protocol.resp.RespWriter;
+import io.redquake.server.base.CommandException;
+import io.redquake.server.store.Database;
+import io.redquake.server.store.Value;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What a handler gets: the arguments, the client with its database, and where to reply. */
+public final class Call extends Arguments {
+  @Nullable Command command;
+  boolean propagatesAsSent;
+
+  /** A bit for each of the first 64 arguments that the slow log and MONITOR must not show. */
+  long secrets;
+
+  private final Client client;
+  private final Reply reply;
+  private final Propagation propagation;
+
+  Call(Client client, Reply reply, Propagation propagation) {
+    this.client = client;
+    this.reply = reply;
+    this.propagation = propagation;
+  }
+
+  public Client client() {
+    return client;
+  }
+
+  public Reply reply() {
+    return reply;
+  }
+
+  public Database db() {
+    return client.db();
+  }
+
+  public Command command() {
+    return Objects.requireNonNull(command);
+  }
+
+  /** The collection that the argument names, to read. */
+  public <V extends Value> @Nullable V read(int keyIndex, Class<V> type) {
+    return db().read(arg(keyIndex), type);
+  }
+
+  /** The collection that the argument names, to change; end with {@link Database#changed}. */
+  public <V extends Value> @Nullable V write(int keyIndex, Class<V> type) {
+    return db().write(arg(keyIndex), type);
+  }
+
+  /** Whether anything is logged, so that a hot path can skip building its rewritten form. */
+  public boolean isPropagating() {
+    return propagation.isActive();
+  }
+
+  /** Logs this in place of the command as sent; several calls log several commands. */
+  public void propagate(Object... words) {
+    preventPropagation();
+    propagation.add(db().index(), words);
+  }
+
+  /** As {@link #propagate}, without allocating: write that many bulk strings, if not null. */
+  public @Nullable RespWriter rewrite(int words) {
+    preventPropagation();
+    return propagation.isActive() ? propagation.next(db().index()).array(words) : null;
+  }
+
+  /** Logs the command as sent, now, whether or not it changed anything. */
+  public void forcePropagation() {
+    preventPropagation();
+    if (propagation.isActive()) {
+      writeTo(propagation.next(db().index()));
+    }
+  }
+
+  public void preventPropagation() {
+    propagatesAsSent = false;
+  }
+
+  /** Keeps an argument out of the slow log and MONITOR. */
+  public void redact(int index) {
+    secrets |= 1L << Math.min(index, Long.SIZE - 1);
+  }
+
+  public boolean isRedacted(int index) {
+    return (secrets & 1L << Math.min(index, Long.SIZE - 1)) != 0;
+  }
+
+  public CommandException wrongArity() {
+    return CommandTable.wrongArity(command());
+  }
+
+  public CommandException subcommandSyntax() {
+    return new CommandException(
+        "ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP."
+            .formatted(CommandTable.excerpt(this, 1, 128), text(0).toUpperCase(Locale.ROOT)));
+  }
+}

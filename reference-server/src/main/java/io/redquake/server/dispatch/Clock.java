@@ -1,0 +1,36 @@
+package io.redquake.server.dispatch;
+
+/**
+ * Times a pipeline with one reading of the clock a command: the end of one is the start of the
+ * next, and the time of day is derived from it.
+ */
+final class Clock {
+  private long baseNanos;
+  private long baseMillis;
+  private long nanos;
+
+  Clock() {
+    synchronize();
+  }
+
+  /** Follows the system's time of day, which may have been set. */
+  void synchronize() {
+    baseMillis = System.currentTimeMillis();
+    baseNanos = tick();
+  }
+
+  long tick() {
+    nanos = System.nanoTime();
+    return nanos;
+  }
+
+  /** As of the last tick. */
+  long nanos() {
+    return nanos;
+  }
+
+  /** As of the last tick; less than a millisecond behind the system's, and never ahead. */
+  long millis() {
+    return baseMillis + (nanos - baseNanos) / 1_000_000;
+  }
+}

@@ -1,0 +1,31 @@
+package io.redquake.server.dispatch;
+
+/** A client's connection, as commands see it. */
+public interface Link {
+  /** There is output that no request of this client has just caused. */
+  void flushSoon();
+
+  /** Goes on with the requests that waited while the client was blocked. */
+  void resume();
+
+  /** Reads no more, and closes when all output has left. */
+  void closeAfterReply();
+
+  void close();
+
+  /** As CLIENT LIST shows it. */
+  String remoteAddress();
+
+  String localAddress();
+
+  /** Over loopback or a Unix socket. */
+  boolean isLocal();
+
+  boolean isUnixSocket();
+
+  long unreadBytes();
+
+  long unsentBytes();
+
+  long lastActiveMillis();
+}

@@ -1,0 +1,194 @@
+package io.redquake.server.net;
+
+import io.redquake.protocol.resp.RespWriter;
+import io.redquake.server.dispatch.Client;
+import io.redquake.server.dispatch.Link;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+
+/**
+ * One client's socket and buffers. {@link #receive} and {@link #send} touch nothing else, so an I/O
+ * thread may call them while the command thread waits.
+ */
+final class Connection implements Link {
+  private static final int KEPT_OUTPUT_BYTES = 16 * 1024;
+  private static final int MAX_BYTES_PER_TURN = 4 << 20;
+
+  final Input input = new Input();
+  final RequestParser parser = new RequestParser();
+  final Client client;
+
+  /** Its commands are running, perhaps further down the stack. */
+  boolean executing;
+
+  boolean flushQueued;
+  boolean closing;
+  boolean closed;
+  boolean broken;
+  long lastActiveMillis;
+  long overSoftLimitSinceMillis;
+
+  /** What the last {@link #receive} or {@link #send} moved. */
+  int transferred;
+
+  private final Network network;
+  private final SocketChannel channel;
+  private final SelectionKey key;
+  private final SocketAddress remote;
+  private final SocketAddress local;
+  private int sent;
+  private int interest = SelectionKey.OP_READ;
+
+  Connection(Network network, SocketChannel channel, SelectionKey key) throws IOException {
+    this.network = network;
+    this.channel = channel;
+    this.key = key;
+    remote = channel.getRemoteAddress();
+    local = channel.getLocalAddress();
+    lastActiveMillis = System.currentTimeMillis();
+    client = network.clients.connect(this);
+  }
+
+  void receive(Scratch scratch, byte[] shared) {
+    transferred = 0;
+    try {
+      int count;
+      do {
+        count = channel.read(scratch.transfer.clear().limit(Scratch.READ_BYTES));
+        if (count > 0) {
+          input.append(scratch.transfer, count, shared, parser.wantedBytes());
+          transferred += count;
+        }
+      } while (count == Scratch.READ_BYTES
+          && input.size() < parser.wantedBytes()
+          && transferred < MAX_BYTES_PER_TURN);
+      broken |= count < 0;
+    } catch (IOException | OutOfMemoryError e) {
+      broken = true;
+    }
+  }
+
+  void send(Scratch scratch) {
+    RespWriter out = client.reply().writer();
+    ByteBuffer transfer = scratch.transfer;
+    transferred = 0;
+    try {
+      while (sent < out.size() && transferred < MAX_BYTES_PER_TURN) {
+        int length = Math.min(out.size() - sent, Scratch.WRITE_BYTES);
+        int count =
+            channel.write(transfer.clear().put(0, out.buffer(), sent, length).limit(length));
+        sent += count;
+        transferred += count;
+        if (count < length) {
+          break;
+        }
+      }
+    } catch (IOException e) {
+      broken = true;
+    }
+    if (sent > out.size() / 2) {
+      int left = out.size() - sent;
+      System.arraycopy(out.buffer(), sent, out.buffer(), 0, left);
+      out.truncate(left);
+      sent = 0;
+    }
+  }
+
+  /** Asks the selector for what the connection can use just now. */
+  void updateInterest() {
+    int wanted =
+        executing
+            ? 0
+            : (closing ? 0 : SelectionKey.OP_READ)
+                | (unsentBytes() > 0 ? SelectionKey.OP_WRITE : 0);
+    if (wanted != interest && !closed) {
+      interest = wanted;
+      key.interestOps(wanted);
+    }
+  }
+
+  /** Lets go of buffers that a burst has grown. */
+  void trim() {
+    if (input.trim()) {
+      client.call().release();
+    }
+    if (unsentBytes() == 0) {
+      client.reply().writer().clearAndShrink(KEPT_OUTPUT_BYTES);
+    }
+  }
+
+  @Override
+  public void flushSoon() {
+    network.flushSoon(this);
+  }
+
+  @Override
+  public void resume() {
+    network.resume(this);
+  }
+
+  @Override
+  public void closeAfterReply() {
+    closing = true;
+    network.flushSoon(this);
+  }
+
+  @Override
+  public void close() {
+    if (executing) {
+      broken = true;
+      closing = true;
+    } else if (!closed) {
+      closed = true;
+      closing = true;
+      network.forget(this, channel);
+    }
+  }
+
+  @Override
+  public String remoteAddress() {
+    return describe(isUnixSocket() ? local : remote);
+  }
+
+  @Override
+  public String localAddress() {
+    return describe(local);
+  }
+
+  @Override
+  public boolean isLocal() {
+    return !(remote instanceof InetSocketAddress tcp) || tcp.getAddress().isLoopbackAddress();
+  }
+
+  @Override
+  public boolean isUnixSocket() {
+    return !(local instanceof InetSocketAddress);
+  }
+
+  @Override
+  public long unreadBytes() {
+    return input.size();
+  }
+
+  @Override
+  public long unsentBytes() {
+    return client.reply().writer().size() - sent;
+  }
+
+  @Override
+  public long lastActiveMillis() {
+    return lastActiveMillis;
+  }
+
+  private static String describe(SocketAddress address) {
+    if (!(address instanceof InetSocketAddress tcp)) {
+      return address + ":0";
+    }
+    String host = tcp.getAddress().getHostAddress().replace("0:0:0:0:0:0:0:1", "::1");
+    return (host.contains(":") ? "[" + host + "]" : host) + ":" + tcp.getPort();
+  }
+}

@@ -1,0 +1,77 @@
+package io.redquake.server.net;
+
+import java.nio.ByteBuffer;
+
+/**
+ * A connection's unexecuted input. It is read into an array that all connections share, which stays
+ * in the cache; only what is left over moves to an array of the connection's own.
+ */
+final class Input {
+  private static final byte[] NOTHING = {};
+  private static final int MAX_BYTES = Integer.MAX_VALUE - 16;
+  private static final int KEPT_BYTES = 4 << 20;
+
+  byte[] bytes = NOTHING;
+  int start;
+  int end;
+  private byte[] own = NOTHING;
+
+  int size() {
+    return end - start;
+  }
+
+  /** Takes {@code count} bytes from {@code received}; {@code shared} has room for them. */
+  void append(ByteBuffer received, int count, byte[] shared, long wantedBytes) {
+    if (size() == 0 || (long) size() + count <= shared.length) {
+      moveTo(shared);
+    } else if (bytes != own || count > own.length - end) {
+      makeOwn((long) size() + count, wantedBytes);
+    }
+    received.get(0, bytes, end, count);
+    end += count;
+  }
+
+  /** Gives up the shared array. Returns whether a large array of its own went too. */
+  boolean keepRest() {
+    if (size() > 0 && bytes != own) {
+      makeOwn(size(), 0);
+    }
+    return size() == 0 && own.length > KEPT_BYTES && trim();
+  }
+
+  /** Lets go of the connection's own array, if it holds nothing. */
+  boolean trim() {
+    if (size() > 0 || own.length == 0) {
+      return false;
+    }
+    own = NOTHING;
+    moveTo(own);
+    return true;
+  }
+
+  private void makeOwn(long needed, long wantedBytes) {
+    if (needed > MAX_BYTES) {
+      throw new OutOfMemoryError("A query buffer cannot hold " + needed + " bytes");
+    }
+    // Moving to the front must free much, or a long backlog would be moved again and again.
+    if (needed > own.length || (bytes == own && needed > own.length - own.length / 4)) {
+      // What a request only announces gets no more than a multiple of what has really come.
+      long capacity =
+          wantedBytes > 2 * needed ? Math.min(wantedBytes + 1024, 8 * needed) : 2 * needed;
+      own = new byte[(int) Math.min(capacity, MAX_BYTES)];
+    }
+    moveTo(own);
+  }
+
+  private void moveTo(byte[] target) {
+    int size = size();
+    if (size > 0) {
+      System.arraycopy(bytes, start, target, 0, size);
+    }
+    if (bytes != target) {
+      bytes = target;
+    }
+    start = 0;
+    end = size;
+  }
+}

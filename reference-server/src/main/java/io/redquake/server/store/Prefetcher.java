@@ -1,0 +1,50 @@
+package io.redquake.server.store;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings the keys of a pipeline into the processor's cache before its commands run. Java has no
+ * prefetch instruction, but the loads of a short loop do not wait for each other, so their misses
+ * overlap where one command after another would take them in turn.
+ */
+public final class Prefetcher {
+  private static final int CAPACITY = 256;
+
+  private final int[] hashes = new int[CAPACITY];
+  private int count;
+
+  /** Keeps the compiler from dropping the loads. */
+  @SuppressWarnings("UnusedVariable")
+  private int sink;
+
+  public void add(Database database, byte[] key, int offset, int length) {
+    if (count < CAPACITY) {
+      hashes[count++] = database.contents.keys.hash(key, offset, length);
+    }
+  }
+
+  /** Touches the slots of the keys that were added, then what they hold, and forgets them. */
+  public void run(Database database) {
+    KeyTable table = database.contents.keys;
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+      Segment segment = table.segment(hashes[i]);
+      int slot = segment.home(hashes[i]);
+      sum += segment.hashes[slot] + (segment.entries[slot] == null ? 0 : 1);
+    }
+    for (int i = 0; i < count; i++) {
+      Segment segment = table.segment(hashes[i]);
+      sum += touch(segment.entries[segment.probe(hashes[i])]);
+    }
+    sink = sum;
+    count = 0;
+  }
+
+  private static int touch(@Nullable Object stored) {
+    if (stored == null) {
+      return 0;
+    }
+    byte[] record = Records.of(stored);
+    return record[Math.min(record.length - 1, 63)];
+  }
+}
