@@ -12,6 +12,7 @@ enum BigData {
   SORTED_SET("members", "ZADD", "ZCARD");
 
   private static final int BATCH = 500;
+  private static final long MAX_PREBUILT = 2_000_000;
 
   final String unit;
   private final String add;
@@ -21,6 +22,11 @@ enum BigData {
     this.unit = unit;
     this.add = add;
     this.count = count;
+  }
+
+  /** How many repeats of a fault that uses its data up get theirs before the load. */
+  static long copies(long size) {
+    return Math.max(1, MAX_PREBUILT / size);
   }
 
   /** The n-th key of {@link #STRINGS}. */

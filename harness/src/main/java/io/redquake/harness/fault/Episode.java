@@ -108,6 +108,23 @@ final class Episode {
     return stage.waitUntil(startNanos + elapsed.toNanos());
   }
 
+  /** Waits for {@code time} or less, and returns whether the fault is to go on. */
+  boolean pause(Duration time) {
+    Duration until = time.plusNanos(elapsedNanos());
+    Duration length = entry.fault().length();
+    return holdUntil(until.compareTo(length) < 0 ? until : length) && hasTimeLeft();
+  }
+
+  /** Polls until {@code condition} holds, and returns false if the run is stopped first. */
+  boolean awaitWhileRunning(BooleanSupplier condition) {
+    while (!condition.getAsBoolean()) {
+      if (!stage.waitUntil(stage.clock.getAsLong() + POLL_NANOS)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   boolean hasTimeLeft() {
     return !stage.isStopping() && elapsedNanos() < entry.fault().length().toNanos();
   }
@@ -133,7 +150,9 @@ final class Episode {
   }
 
   void note(String what) {
-    evidence.add(what);
+    if (!what.isEmpty()) {
+      evidence.add(what);
+    }
   }
 
   /** Takes an answer at {@code endpoint} as the proof of healing. */
@@ -160,10 +179,8 @@ final class Episode {
   /** A connection straight to the server, as soon as other faults leave it able to serve. */
   Session connect() {
     Endpoint server = stage.target.endpoint();
-    while (Readiness.of(server) != Readiness.State.SERVING) {
-      if (!stage.waitUntil(stage.clock.getAsLong() + POLL_NANOS)) {
-        throw new RunException("the server did not serve again before the run ended");
-      }
+    if (!awaitWhileRunning(() -> Readiness.of(server) == Readiness.State.SERVING)) {
+      throw new RunException("the server did not serve again before the run ended");
     }
     return SocketSession.open(server, Stage.REPLY_LIMIT);
   }

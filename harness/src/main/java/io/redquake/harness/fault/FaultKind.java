@@ -5,6 +5,7 @@ import io.redquake.workloads.settings.Type;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /**
  * A row of the table of faults.
@@ -34,41 +35,39 @@ record FaultKind(
           network("latency", "Delays traffic", NetworkFault::latency),
           network("bandwidth", "Limits the bytes a second", NetworkFault::bandwidth),
           network("partition", "Passes nothing, one way or both", NetworkFault::partition),
-          network("reset", "Breaks connections", (s, _) -> NetworkFault.reset(s)),
+          of("reset", Reach.NETWORK, "Breaks connections", NetworkFault::reset),
           network("refuse", "Refuses connections", NetworkFault::refuse),
           network("fragment", "Cuts messages into small writes", NetworkFault::fragment),
           network("drop-reply", "Delivers a request but not its reply", NetworkFault::dropReply),
           network("command-delay", "Delays chosen commands", NetworkFault::commandDelay),
           network("command-error", "Fails chosen commands", NetworkFault::commandError),
-          new FaultKind(
-              "slow-command",
-              Reach.SERVER,
-              "Holds the server with real work",
-              (s, _) -> SlowCommand.read(s)),
-          new FaultKind(
-              "kill",
-              Reach.KILL,
-              "SIGKILL, then a start on the same data",
-              (s, _) -> Outage.kill(s)),
-          new FaultKind(
-              "restart",
-              Reach.PROCESS,
-              "SIGTERM, then a start on the same data",
-              (s, _) -> Outage.restart(s)),
-          new FaultKind("pause", Reach.PROCESS, "SIGSTOP, then SIGCONT", (s, _) -> Pause.read(s)),
-          new FaultKind(
-              "truncate-aof",
-              Reach.KILL,
-              "A kill that cuts the end off the append-only file",
-              (s, _) -> Outage.truncateAof(s)),
-          new FaultKind(
-              "power-loss",
-              Reach.KILL,
-              "A kill that discards what was not fsynced",
-              (s, _) -> Outage.powerLoss(s)));
+          server("slow-command", "Holds the server with real work", SlowCommand::read),
+          server("client-pause", "CLIENT PAUSE, of all or of writes", ClientPause::read),
+          server("script-flush", "Empties the script cache", _ -> new ScriptFlush()),
+          server("bgsave", "Saves a snapshot", _ -> BackgroundSave.SNAPSHOT),
+          server("rewrite-aof", "Rewrites the append-only file", _ -> BackgroundSave.REWRITE),
+          server("memory-pressure", "Lowers maxmemory below its use", MemoryPressure::read),
+          server("expiry-storm", "Many keys expire at once", ExpiryStorm::read),
+          server("connection-storm", "Many clients connect at once", ConnectionStorm::read),
+          server("slow-reader", "Clients leave their replies unread", SlowReader::read),
+          of("kill", Reach.KILL, "SIGKILL, then a start on the same data", Outage::kill),
+          of("restart", Reach.PROCESS, "SIGTERM, then a start on the same data", Outage::restart),
+          of("pause", Reach.PROCESS, "SIGSTOP, then SIGCONT", Pause::read),
+          server("exec", "Runs your own start and heal commands", Exec::read),
+          of("truncate-aof", Reach.KILL, "A kill that cuts the log short", Outage::truncateAof),
+          of("power-loss", Reach.KILL, "A kill that drops unsynced writes", Outage::powerLoss));
 
   private static FaultKind network(
       String name, String summary, BiFunction<Settings, Duration, Fault> reader) {
     return new FaultKind(name, Reach.NETWORK, summary, reader);
+  }
+
+  private static FaultKind server(String name, String summary, Function<Settings, Fault> reader) {
+    return of(name, Reach.SERVER, summary, reader);
+  }
+
+  private static FaultKind of(
+      String name, Reach reach, String summary, Function<Settings, Fault> reader) {
+    return new FaultKind(name, reach, summary, (settings, _) -> reader.apply(settings));
   }
 }

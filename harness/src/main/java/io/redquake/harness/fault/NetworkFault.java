@@ -10,7 +10,6 @@ import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
 import io.redquake.workloads.settings.Units;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Objects;
@@ -115,7 +114,7 @@ record NetworkFault(Duration length, String what, boolean namesCommands, Supplie
     double share = share(settings);
     return new NetworkFault(
         length(settings, open),
-        (chance < 1 ? percent(chance) + " of " : "")
+        (chance < 1 ? Words.percent(chance) + " of " : "")
             + String.join(", ", commands)
             + " failed"
             + on(share),
@@ -222,10 +221,6 @@ record NetworkFault(Duration length, String what, boolean namesCommands, Supplie
   }
 
   private static String on(double share) {
-    return share < 1 ? " on " + percent(share) + " of connections" : "";
-  }
-
-  private static String percent(double share) {
-    return BigDecimal.valueOf(share).movePointRight(2).stripTrailingZeros().toPlainString() + "%";
+    return share < 1 ? " on " + Words.percent(share) + " of connections" : "";
   }
 }

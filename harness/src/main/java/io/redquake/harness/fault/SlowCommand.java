@@ -9,8 +9,6 @@ import java.util.OptionalLong;
 
 /** A command whose work grows with its data: once, or again and again for a length of time. */
 record SlowCommand(Work work, long size, Duration length) implements Fault {
-  /** DEL gets a key for each repeat, as far as they fit into this many fields. */
-  private static final long MAX_PREBUILT = 5_000_000;
 
   private static final long NOTICEABLE_NANOS = 1_000_000;
   private static final int SLOWLOG_ENTRIES = 32;
@@ -105,7 +103,7 @@ record SlowCommand(Work work, long size, Duration length) implements Fault {
   }
 
   private long copies() {
-    return work == Work.DEL ? Math.max(1, MAX_PREBUILT / size) : 1;
+    return work == Work.DEL ? BigData.copies(size) : 1;
   }
 
   private String key(String keys, int repeat) {

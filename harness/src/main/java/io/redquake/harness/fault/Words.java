@@ -1,6 +1,7 @@
 package io.redquake.harness.fault;
 
 import io.redquake.workloads.settings.Units;
+import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.Locale;
 
@@ -10,6 +11,10 @@ final class Words {
 
   static String count(long count) {
     return String.format(Locale.ROOT, "%,d", count);
+  }
+
+  static String percent(double share) {
+    return BigDecimal.valueOf(share).movePointRight(2).stripTrailingZeros().toPlainString() + "%";
   }
 
   static String millis(long nanos) {

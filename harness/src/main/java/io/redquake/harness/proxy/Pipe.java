@@ -5,7 +5,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.ChannelInputShutdownReadComplete;
 import io.netty.util.concurrent.Future;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -159,7 +159,7 @@ final class Pipe extends ChannelInboundHandlerAdapter {
 
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
-    if (event instanceof ChannelInputShutdownEvent) {
+    if (event instanceof ChannelInputShutdownReadComplete) {
       endOfInput();
     }
   }
@@ -272,7 +272,8 @@ final class Pipe extends ChannelInboundHandlerAdapter {
 
   private void updateReading() {
     boolean hasRoom = held.isEmpty() || (heldBytes < MAX_HELD_BYTES && link.proxyHasRoom());
-    if (source != null && source.isOpen()) {
+    // Netty closes an epoll channel that is asked to read again after its input has ended.
+if (source != null && !sourceEnded) {
       source.config().setAutoRead(done || (hasRoom && sink != null && sink.isWritable()));
     }
   }

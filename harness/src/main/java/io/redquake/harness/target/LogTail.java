@@ -10,6 +10,9 @@ import java.util.List;
 
 /** The end of another program's output, fit for a message. */
 public final class LogTail {
+  /** Of the log of a server that failed. */
+  static final int LINES = 15;
+
   private static final int MAX_BYTES = 64 * 1024;
 
   private LogTail() {}
@@ -17,13 +20,13 @@ public final class LogTail {
   public static String of(Path log, int lines) {
     try (InputStream input = Files.newInputStream(log)) {
       input.skipNBytes(Math.max(0, Files.size(log) - MAX_BYTES));
-      return of(new String(input.readNBytes(MAX_BYTES), UTF_8), lines);
+      return ofText(new String(input.readNBytes(MAX_BYTES), UTF_8), lines);
     } catch (IOException _) {
       return "";
     }
   }
 
-  static String of(String text, int lines) {
+  static String ofText(String text, int lines) {
     List<String> all =
         text.lines()
             .filter(line -> !line.isBlank())

@@ -16,10 +16,12 @@ public final class Secrets {
   private static final Pattern SETTING = Pattern.compile(SETTINGS);
   private static final Pattern ASSIGNMENT =
       Pattern.compile(
-          "(?is)((?:^|[-=.{,\\s\"'])(?:" + SETTINGS + "|pass|password)[\"']?\\s*[=:](?!//)).+");
+          "(?is)((?:^|[-=.{,\\s\"'])(?:"
+              + SETTINGS
+              + "|pass|password)(?:\\s*=|\\s*:\\s|[\"']\\s*:)).+");
   // Up to the last @, since people leave an @ or a / in a password unescaped.
   private static final Pattern URI_LOGIN = Pattern.compile("(?s)(://)([^:@/]*+:)?.*@");
-  private static final Pattern QUERY = Pattern.compile("(?s)(://[^?]*+\\?).+");
+  private static final Pattern QUERY = Pattern.compile("(?s)(://[^?]*+\\?)(?!db=[0-9]+$).+");
   private static final Set<String> PASSWORD_FLAGS = Set.of("-a", "--pass", "--password");
 
   private Secrets() {}

@@ -21,7 +21,6 @@ import java.util.stream.Stream;
 final class ServerProcess implements StartedServer {
   private static final String JVM_OPTIONS = "io/redquake/server/jvm.options";
   private static final String MAIN_CLASS = "io.redquake.server.ServerMain";
-  private static final int LOG_LINES = 15;
 
   @FunctionalInterface
   private interface Program {
@@ -120,7 +119,7 @@ final class ServerProcess implements StartedServer {
 
   @Override
   public String logTail() {
-    return config.maskSecrets(LogTail.of(log, LOG_LINES));
+    return config.maskSecrets(LogTail.of(log, LogTail.LINES));
   }
 
   @Override

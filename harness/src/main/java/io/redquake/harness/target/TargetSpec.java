@@ -132,6 +132,10 @@ public final class TargetSpec {
           config,
           all -> ServerProcess.start(isPath ? file : onPath(name, environment), all, resp3));
     }
+    if (scheme.equals("docker") && name.matches("[\\w.:/@-]+")) {
+      return new TargetSpec(
+          Kind.DOCKER, "docker:" + name, config, all -> ServerContainer.start(name, all, resp3));
+    }
     // The text is not quoted: a URI that lacks its scheme still has its password.
     throw new Type.Explained(
         "it must be reference, process:PATH, docker:IMAGE, or a URI such as redis://HOST:PORT");

@@ -1,0 +1,37 @@
+package io.redquake.harness.fault;
+
+import io.redquake.workloads.settings.Settings;
+import io.redquake.workloads.settings.Type;
+import java.time.Duration;
+
+/** Many clients connect at once, as after a deployment, and stay for a while. */
+record ConnectionStorm(int connections, Duration length) implements Fault {
+  static Fault read(Settings settings) {
+    return new ConnectionStorm(
+        settings.get("connections", Type.integer(1, 20_000), 1_000),
+        settings.get("for", FaultKind.SOME_TIME, FaultKind.ONE_SECOND));
+  }
+
+  @Override
+  public String description() {
+    return Words.count(connections) + " more connections" + Words.lasting(length);
+  }
+
+  @Override
+  public void run(Episode episode) {
+    episode.connect().close();
+    episode.begin();
+    try (Crowd crowd = new Crowd(episode, connections, out -> out.command("PING"))) {
+      episode.hold();
+      crowd.awaitFirstAnswer();
+      episode.effect(
+          crowd.served() + crowd.rejected() > 0,
+          "%s were served, %s were rejected by the server and %s could not connect"
+              .formatted(
+                  Words.count(crowd.served()),
+                  Words.count(crowd.rejected()),
+                  Words.count(crowd.unconnected())));
+      crowd.leave(episode);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.redquake.harness.fault;
+
+import io.redquake.harness.target.Info;
+import io.redquake.protocol.resp.ReplyReader;
+import io.redquake.workloads.api.Session;
+import io.redquake.workloads.settings.Settings;
+import io.redquake.workloads.settings.Type;
+import java.time.Duration;
+
+/** Many keys, built beforehand, are given the same deadline, and the server must remove them. */
+record ExpiryStorm(long size) implements Fault {
+  /** Giving out the deadline takes time, and it should not pass meanwhile. */
+  private static final long KEYS_PER_MILLI = 200;
+
+  /** A server stops its search for expired keys when few of those that it tries are. */
+  private static final double NEARLY_ALL = 0.9;
+
+  private static final Duration SWEEP_LIMIT = Duration.ofSeconds(5);
+
+  static Fault read(Settings settings) {
+    return new ExpiryStorm(settings.get("size", Type.count(1, 20_000_000), 100_000L));
+  }
+
+  @Override
+  public Duration length() {
+    return Duration.ZERO;
+  }
+
+  @Override
+  public String description() {
+    return Words.count(size) + " keys expire at once";
+  }
+
+  @Override
+  public void prepare(Session session, String keys, int episodes) {
+    for (int repeat = 0; repeat < Math.min(episodes, BigData.copies(size)); repeat++) {
+      BigData.STRINGS.ensure(session, keys + repeat, size);
+    }
+    session.call("TIME");
+  }
+
+  @Override
+  public void run(Episode episode) {
+    String key = episode.keys() + episode.repeat() % BigData.copies(size);
+    try (Session session = episode.connect()) {
+      BigData.STRINGS.ensure(session, key, size);
+      long expiredBefore = expired(session);
+      episode.begin();
+      ReplyReader time = session.call("TIME");
+      long leadMillis = 50 + size / KEYS_PER_MILLI;
+      long deadline = time.next().longOr(0) * 1_000 + time.next().longOr(0) / 1_000 + leadMillis;
+      Duration due = Duration.ofNanos(episode.elapsedNanos()).plusMillis(leadMillis);
+      session.load(size, (out, i) -> out.command("PEXPIREAT", BigData.stringKey(key, i), deadline));
+      var _ = episode.holdUntil(due);
+      long giveUpNanos = episode.elapsedNanos() + SWEEP_LIMIT.toNanos();
+      var _ =
+          episode.awaitWhileRunning(() ->
+              (double) (expired(session) - expiredBefore) >= NEARLY_ALL * (double) size
+                  || episode.elapsedNanos() > giveUpNanos);
+      episode.end();
+      long expired = expired(session) - expiredBefore;
+      boolean isGone = session.call("EXISTS", BigData.stringKey(key, 0)).longOr(-1) == 0;
+      episode.effect(
+          isGone && (expired > 0 || expiredBefore < 0),
+          "their deadline came after %s, and the server had expired %s keys after %s"
+              .formatted(
+                  Words.millis(due.toNanos()),
+                  Words.count(expired),
+                  Words.millis(episode.elapsedNanos())));
+    }
+  }
+
+  private static long expired(Session session) {
+    return Info.of(session, "stats").number("expired_keys");
+  }
+}
