@@ -3,6 +3,7 @@ package io.redquake.server;
 import io.redquake.server.command.ConnectionCommands;
 import io.redquake.server.command.KeyCommands;
 import io.redquake.server.command.StringCommands;
+import io.redquake.server.command.collection.CollectionCommands;
 
 /**
  * Everything that a server does, a line each. A feature adds its commands, settings, INFO fields
@@ -16,7 +17,7 @@ final class Features {
     KeyCommands.register(server);
     StringCommands.register(server);
 
-    // Collections
+    CollectionCommands.register(server);
 
     // Scripts and persistence
   }

@@ -12,6 +12,7 @@ import io.redquake.server.dispatch.Propagation;
 import io.redquake.server.dispatch.Stats;
 import io.redquake.server.net.EventLoop;
 import io.redquake.server.net.Network;
+import io.redquake.server.store.EncodingLimits;
 import io.redquake.server.store.Keyspace;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,6 +34,7 @@ public final class Server {
   private final Log log = new Log(settings.logLevel::get, settings::writeLogLine);
   private final Stats stats = new Stats();
   private final Keyspace keyspace = new Keyspace(config);
+  private final EncodingLimits encodingLimits = new EncodingLimits(config);
   private final CommandTable commands = new CommandTable();
   private final Propagation propagation = new Propagation();
   private final Clients clients = new Clients(config, keyspace, stats, propagation);
@@ -71,6 +73,10 @@ public final class Server {
 
   public Keyspace keyspace() {
     return keyspace;
+  }
+
+  public EncodingLimits encodingLimits() {
+    return encodingLimits;
   }
 
   public CommandTable commands() {

@@ -1,6 +1,7 @@
 package io.redquake.server.number;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.redquake.protocol.resp.Decimals;
 import java.util.Arrays;
 
@@ -56,6 +57,17 @@ public final class Doubles {
     }
     FloatText text = FloatText.parse(bytes, start, end - start);
     return text == null ? Double.NaN : text.toDouble();
+  }
+
+  /** As {@link #parseLeniently}, but NaN where {@code strtod} reports a range error. */
+  public static double parseInRange(byte[] bytes, int offset, int length) {
+    double value = parseLeniently(bytes, offset, length);
+    if (Math.abs(value) >= Double.MIN_NORMAL && Double.isFinite(value)) {
+      return value;
+    }
+    String text = new String(bytes, offset, length, ISO_8859_1).split("\0", 2)[0].strip();
+    double exact = text.isEmpty() ? 0 : parse(text.getBytes(ISO_8859_1), 0, text.length());
+    return exact == 0 || Double.isInfinite(exact) ? value : Double.NaN;
   }
 
   /** Reads the usual spellings without a regular expression; NaN says nothing about the rest. */

@@ -1,6 +1,7 @@
 package io.redquake.server.number;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,9 @@ record FloatText(
       radix = 16;
       parts = HEXADECIMAL.matcher(text);
       if (!parts.matches()) {
-        return INFINITY.matcher(text).matches() ? new FloatText(negative, true, 10, "", "", 0) : null;
+        return INFINITY.matcher(text).matches()
+            ? new FloatText(negative, true, 10, "", "", 0)
+            : null;
       }
     }
     double exponent = parts.group(3) == null ? 0 : Double.parseDouble(parts.group(3));
@@ -48,7 +51,8 @@ record FloatText(
     double magnitude =
         infinite
             ? Double.POSITIVE_INFINITY
-            : Double.parseDouble(radix == 10 ? digits + "e" + exponent : "0x" + digits + "p" + exponent);
+            : Double.parseDouble(
+                radix == 10 ? digits + "e" + exponent : "0x" + digits + "p" + exponent);
     return negative ? -magnitude : magnitude;
   }
 }

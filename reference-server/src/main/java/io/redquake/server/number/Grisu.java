@@ -30,7 +30,8 @@ final class Grisu {
       BigInteger one = BigInteger.ONE.shiftLeft(scale);
       BigInteger scaled = power < 0 ? one.divide(ten) : one.multiply(ten);
       int dropped = scaled.bitLength() - Long.SIZE;
-      POWER_BITS[i] = scaled.shiftRight(dropped).longValue() + (scaled.testBit(dropped - 1) ? 1 : 0);
+      POWER_BITS[i] =
+          scaled.shiftRight(dropped).longValue() + (scaled.testBit(dropped - 1) ? 1 : 0);
       POWER_SHIFTS[i] = dropped - scale;
     }
   }

@@ -1,6 +1,7 @@
 package io.redquake.server.number;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import io.redquake.protocol.resp.Decimals;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -80,12 +81,14 @@ public final class LongDouble {
 
   private static BigInteger shiftRightToEven(BigInteger value, int bits) {
     BigInteger floor = value.shiftRight(bits);
-    boolean up = value.testBit(bits - 1) && (value.getLowestSetBit() < bits - 1 || floor.testBit(0));
+    boolean up =
+        value.testBit(bits - 1) && (value.getLowestSetBit() < bits - 1 || floor.testBit(0));
     return up ? floor.add(BigInteger.ONE) : floor;
   }
 
   public boolean isFinite() {
-    return significand.signum() == 0 || significand.abs().bitLength() + exponent <= OVERFLOW_EXPONENT;
+    return significand.signum() == 0
+        || significand.abs().bitLength() + exponent <= OVERFLOW_EXPONENT;
   }
 
   /** The rounded sum, which is not finite if either part is not. */
@@ -108,7 +111,8 @@ public final class LongDouble {
   /** A finite number with 17 places, less trailing zeros. */
   public byte[] toBytes() {
     BigInteger scaled = significand.multiply(PRINTED_SCALE);
-    BigInteger units = exponent >= 0 ? scaled.shiftLeft(exponent) : shiftRightToEven(scaled, -exponent);
+    BigInteger units =
+        exponent >= 0 ? scaled.shiftLeft(exponent) : shiftRightToEven(scaled, -exponent);
     String text = new BigDecimal(units, PRINTED_PLACES).toPlainString();
     int end = text.length();
     while (text.charAt(end - 1) == '0') {

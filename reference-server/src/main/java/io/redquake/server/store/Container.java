@@ -1,0 +1,29 @@
+package io.redquake.server.store;
+
+/** A hash, list, set or sorted set. It stays the same object when its encoding converts. */
+public abstract sealed class Container extends Value
+    permits HashValue, ListValue, SetValue, SortedSetValue {
+  /** The container object itself, without what it refers to. */
+  static final int OBJECT_BYTES = 32;
+
+  /** Whether the elements are in one small block, which a scan returns whole. */
+  public abstract boolean isCompact();
+
+  /** The elements in the order that commands list them. Any change invalidates the cursor. */
+  public abstract Cursor cursor();
+
+  /**
+   * The elements in an order in which none ever moves to a higher index, so that a scan from the
+   * top down meets all that stay.
+   */
+  public Cursor scanCursor() {
+    return cursor();
+  }
+
+  /**
+   * The elements as they are now, whatever changes later; another thread may read them. A large
+   * collection shares its pages with the cursor and copies each when it next writes to it. A large
+   * sorted set's elements are not in order of score.
+   */
+  public abstract Cursor snapshot();
+}

@@ -1,0 +1,174 @@
+package io.redquake.server.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.redquake.server.base.Slice;
+import org.jspecify.annotations.Nullable;
+
+/** A hash: fields and values by turns in a {@link Pack}, or an {@link EntryTable} when large. */
+public final class HashValue extends Container {
+  /**
+   * A snapshot makes the table copy the entries that it overwrites in place, so keep them small.
+   */
+  private static final int MAX_OVERWRITTEN_BYTES = 2048;
+
+  private @Nullable Pack pack = new Pack();
+  private @Nullable EntryTable table;
+
+  static boolean isOverwritable(byte[] entry) {
+    return entry.length <= MAX_OVERWRITTEN_BYTES && entry.length > Entries.valueOffset(entry);
+  }
+
+  @Override
+  public ValueType type() {
+    return ValueType.HASH;
+  }
+
+  @Override
+  public int size() {
+    return pack != null ? pack.count() / 2 : table().size();
+  }
+
+  @Override
+  public long heapBytes() {
+    return OBJECT_BYTES + (pack != null ? pack.heapBytes() : table().heapBytes());
+  }
+
+  @Override
+  public String encoding() {
+    return isCompact() ? "listpack" : "hashtable";
+  }
+
+  @Override
+  public boolean isCompact() {
+    return pack != null;
+  }
+
+  /** Converts at once if {@code fields} are more than the compact encoding may hold. */
+  public void expect(int fields, EncodingLimits limits) {
+    if (pack != null && fields > limits.hashMaxListpackEntries.get()) {
+      convert(fields);
+    }
+  }
+
+  /** The field's index, valid until the next change; or -1. */
+  public int find(Slice field) {
+    if (pack != null) {
+      return pack.find(field, Pack.tagOf(field), 2) >> 1;
+    }
+    return table().find(field, field.hashCode());
+  }
+
+  /** Puts {@code view} on the value at an index from {@link #find}. */
+  public Slice value(int index, Slice view) {
+    return pack != null
+        ? pack.show(2 * index + 1, view)
+        : Entries.showValue(table().entry(index), view);
+  }
+
+  /** Sets a field's value and returns whether the field is new. */
+  public boolean put(Slice field, Slice value, EncodingLimits limits) {
+    if (pack != null && field.length() > limits.hashMaxListpackValue.get()) {
+      convert(size() + 1);
+    }
+    int index = find(field);
+    if (index >= 0) {
+      setValue(index, value, limits);
+      return false;
+    }
+    if (pack != null
+        && (size() >= limits.hashMaxListpackEntries.get()
+            || value.length() > limits.hashMaxListpackValue.get()
+            || !pack.hasRoomFor((long) field.length() + value.length()))) {
+      convert(size() + 1);
+    }
+    if (pack != null) {
+      int tag = Pack.tagOf(field);
+      pack.reserve(field.length() + value.length(), 2);
+      pack.append(field, tag);
+      pack.append(value, 0);
+    } else {
+      table().add(Entries.create(field, value), field.hashCode());
+    }
+    return true;
+  }
+
+  /** Replaces the value at an index from {@link #find}. */
+  public void setValue(int index, Slice value, EncodingLimits limits) {
+    int length = value.length();
+    if (pack != null
+        && (length > limits.hashMaxListpackValue.get()
+            || size() > limits.hashMaxListpackEntries.get()
+            || !pack.hasRoomFor(length))) {
+      convert(size());
+    }
+    if (pack != null) {
+      pack.replace(2 * index + 1, value);
+      return;
+    }
+    byte[] entry = table().entry(index);
+    if (entry.length - Entries.valueOffset(entry) == length && isOverwritable(entry)) {
+      entry = table().writableEntry(index);
+    } else {
+      entry = Entries.create(Entries.showKey(entry, new Slice()), length);
+      table().replace(index, entry);
+    }
+    System.arraycopy(value.bytes(), value.offset(), entry, entry.length - length, length);
+  }
+
+  public boolean remove(Slice field) {
+    int index = find(field);
+    if (index < 0) {
+      return false;
+    }
+    if (pack != null) {
+      pack.remove(2 * index, 2);
+    } else {
+      table().remove(index, field.hashCode());
+    }
+    return true;
+  }
+
+  @Override
+  public HashValue copy() {
+    HashValue copy = new HashValue();
+    copy.pack = pack == null ? null : pack.copy();
+    copy.table = table == null ? null : table.copy();
+    return copy;
+  }
+
+  @Override
+  public Cursor cursor() {
+    Pack pairs = pack;
+    if (pairs == null) {
+      return table().cursor();
+    }
+    return new Cursor(size()) {
+      @Override
+      void load(int index) {
+        pairs.show(2 * index, element());
+        pairs.show(2 * index + 1, value());
+      }
+    };
+  }
+
+  @Override
+  public Cursor snapshot() {
+    return isCompact() ? copy().cursor() : table().snapshot();
+  }
+
+  /** Moves to the table, where each field keeps its index. */
+  private void convert(int expectedSize) {
+    EntryTable converted = new EntryTable(Math.max(size(), expectedSize), false);
+    for (Cursor pair = cursor(); pair.next(); ) {
+      byte[] entry = Entries.create(pair.element(), pair.value());
+      converted.add(entry, Entries.hash(entry));
+    }
+    table = converted;
+    pack = null;
+  }
+
+  private EntryTable table() {
+    return requireNonNull(table);
+  }
+}
