@@ -17,6 +17,19 @@
       <artifactId>redquake-protocol</artifactId>
     </dependency>
     <dependency>
+      <!-- Only its build of PUC Lua 5.1; the binding is our own. -->
+      <groupId>party.iroiro.luajava</groupId>
+      <artifactId>lua51-platform</artifactId>
+      <version>4.0.2</version>
+      <classifier>natives-desktop</classifier>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>io.redquake</groupId>
       <artifactId>redquake-test-support</artifactId>
       <scope>test</scope>

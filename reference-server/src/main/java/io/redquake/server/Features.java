@@ -4,6 +4,8 @@ import io.redquake.server.command.ConnectionCommands;
 import io.redquake.server.command.KeyCommands;
 import io.redquake.server.command.StringCommands;
 import io.redquake.server.command.collection.CollectionCommands;
+import io.redquake.server.persist.Persistence;
+import io.redquake.server.script.Scripting;
 
 /**
  * Everything that a server does, a line each. A feature adds its commands, settings, INFO fields
@@ -20,5 +22,6 @@ final class Features {
     CollectionCommands.register(server);
 
     // Scripts and persistence
+    Persistence.register(server, Scripting.register(server));
   }
 }

@@ -22,7 +22,7 @@ final class PackedEntries {
   private long entries;
   private int intsetWidth;
 
-  PackedEntries(Layout layout, Slice blob, long fileOffset) throws RdbException {
+  PackedEntries(Layout layout, RdbString blob, long fileOffset) throws RdbException {
     this.layout = layout;
     this.bytes = blob.bytes();
     this.at = blob.offset();
@@ -45,7 +45,7 @@ final class PackedEntries {
   }
 
   /** Puts the next entry into {@code target}, a number as its digits; false after the last. */
-  boolean next(Slice target) throws RdbException {
+  boolean next(RdbString target) throws RdbException {
     if (layout == Layout.INTSET ? at == end : atEndMark()) {
       require(expectedEntries < 0 || entries == expectedEntries);
       return false;
@@ -61,7 +61,7 @@ final class PackedEntries {
   }
 
   /** As {@link #next}, for the second half of a pair. */
-  void partner(Slice target) throws RdbException {
+  void partner(RdbString target) throws RdbException {
     require(next(target));
   }
 
@@ -72,7 +72,7 @@ final class PackedEntries {
     return mark;
   }
 
-  private void listpackEntry(Slice target) throws RdbException {
+  private void listpackEntry(RdbString target) throws RdbException {
     int start = at;
     int first = (int) unsigned(1);
     if (first < 0x80) {
@@ -100,7 +100,7 @@ final class PackedEntries {
     return Math.ceilDiv(Long.SIZE - Long.numberOfLeadingZeros(entryBytes + 1L), 7);
   }
 
-  private void ziplistEntry(Slice target) throws RdbException {
+  private void ziplistEntry(RdbString target) throws RdbException {
     skip(unsigned(1) == LONG_LENGTH_MARK ? 4 : 0);
     int first = (int) unsigned(1);
     if (first < 0x40) {
@@ -125,7 +125,7 @@ final class PackedEntries {
     }
   }
 
-  private void zipmapEntry(Slice target) throws RdbException {
+  private void zipmapEntry(RdbString target) throws RdbException {
     long first = unsigned(1);
     long length = first == LONG_LENGTH_MARK ? unsigned(4) : first;
     long unusedAfterValue = entries % 2 == 0 ? 0 : unsigned(1);
@@ -133,7 +133,7 @@ final class PackedEntries {
     skip(unusedAfterValue);
   }
 
-  private void string(Slice target, long length) throws RdbException {
+  private void string(RdbString target, long length) throws RdbException {
     target.pointAt(bytes, skip(length), (int) length);
   }
 

@@ -59,7 +59,7 @@ public final class Payload {
   public static List<byte[]> readFunctionLibraries(byte[] payload) throws IOException {
     RdbInput input = records(payload);
     List<byte[]> libraries = new ArrayList<>();
-    Slice code = new Slice();
+    RdbString code = new RdbString();
     while (!input.atEnd()) {
       if (input.readByte() != Format.FUNCTION) {
         throw new RdbException("given type is not a function", input.offset() - 1);

@@ -20,7 +20,7 @@ final class RdbInput {
   private final InputStream source;
   private final long size;
   private final byte[] buffer;
-  private final Slice compressed = new Slice();
+  private final RdbString compressed = new RdbString();
   private long bufferStart;
   private int at;
   private int end;
@@ -61,12 +61,12 @@ final class RdbInput {
     return lengthAfter(readByte());
   }
 
-  void readString(Slice target) throws IOException {
+  void readString(RdbString target) throws IOException {
     readString(target, true);
   }
 
   /** Without {@code content}, a long string leaves only its length in {@code target}. */
-  void readString(Slice target, boolean content) throws IOException {
+  void readString(RdbString target, boolean content) throws IOException {
     int first = readByte();
     switch (first) {
       case Format.STRING_INT_8 -> target.setDecimal(readLittleEndian(1));
@@ -77,7 +77,7 @@ final class RdbInput {
     }
   }
 
-  void readBytes(Slice target, long length, boolean content) throws IOException {
+  void readBytes(RdbString target, long length, boolean content) throws IOException {
     // Checked first, so that a damaged length cannot ask for gigabytes.
     if (length > size - offset()) {
       throw new RdbException(
@@ -102,7 +102,7 @@ final class RdbInput {
     }
   }
 
-  private void readCompressed(Slice target, boolean content) throws IOException {
+  private void readCompressed(RdbString target, boolean content) throws IOException {
     long start = offset();
     long compressedLength = readLength();
     int length = stringLength(readLength());

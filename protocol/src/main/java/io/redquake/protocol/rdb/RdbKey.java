@@ -7,7 +7,7 @@ package io.redquake.protocol.rdb;
  */
 public record RdbKey(
     long database,
-    Slice name,
+    RdbString name,
     RdbType type,
     long expiresAtMillis,
     long idleSeconds,

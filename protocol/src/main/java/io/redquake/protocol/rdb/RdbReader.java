@@ -15,8 +15,8 @@ public final class RdbReader {
   private final RdbInput input;
   private final RdbVisitor visitor;
   private final ValueReader values;
-  private final Slice name = new Slice();
-  private final Slice text = new Slice();
+  private final RdbString name = new RdbString();
+  private final RdbString text = new RdbString();
   private long database;
   private long expiresAtMillis = RdbKey.ABSENT;
   private long idleSeconds = RdbKey.ABSENT;

@@ -11,9 +11,9 @@ final class ValueReader {
   private static final int PACKED_NODE = 2;
 
   private final RdbInput input;
-  private final Slice blob = new Slice();
-  private final Slice first = new Slice();
-  private final Slice second = new Slice();
+  private final RdbString blob = new RdbString();
+  private final RdbString first = new RdbString();
+  private final RdbString second = new RdbString();
 
   ValueReader(RdbInput input) {
     this.input = input;
@@ -105,7 +105,7 @@ final class ValueReader {
     };
   }
 
-  private double parseScore(Slice digits) throws RdbException {
+  private double parseScore(RdbString digits) throws RdbException {
     String text = new String(digits.bytes(), digits.offset(), digits.length(), ISO_8859_1);
     try {
       return number(Double.parseDouble(text.replace("inf", "Infinity")));

@@ -5,11 +5,11 @@ import java.io.IOException;
 /** Receives one value, element by element, whatever its encoding in the dump. */
 public interface ValueVisitor {
   /** A whole string, or one element of a list or a set. */
-  void element(Slice element) throws IOException;
+  void element(RdbString element) throws IOException;
 
-  void field(Slice name, Slice value) throws IOException;
+  void field(RdbString name, RdbString value) throws IOException;
 
-  void scored(Slice member, double score) throws IOException;
+  void scored(RdbString member, double score) throws IOException;
 
   /** The value is complete; its record ends before {@code offset}. */
   default void end(long offset) throws IOException {}

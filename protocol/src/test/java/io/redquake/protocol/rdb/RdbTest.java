@@ -29,21 +29,21 @@ class RdbTest {
     }
 
     @Override
-    public void element(Slice element) {
+    public void element(RdbString element) {
       seen.add(text(element));
     }
 
     @Override
-    public void field(Slice name, Slice value) {
+    public void field(RdbString name, RdbString value) {
       seen.add(text(name) + "=" + text(value));
     }
 
     @Override
-    public void scored(Slice member, double score) {
+    public void scored(RdbString member, double score) {
       seen.add(text(member) + ":" + score);
     }
 
-    static String text(Slice slice) {
+    static String text(RdbString slice) {
       return new String(slice.copy(), ISO_8859_1);
     }
   }
@@ -82,7 +82,7 @@ class RdbTest {
           }
 
           @Override
-          public void element(Slice element) {
+          public void element(RdbString element) {
             seen.add(element.length() + " in " + element.bytes().length);
           }
         };

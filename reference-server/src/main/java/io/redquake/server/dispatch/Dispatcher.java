@@ -183,6 +183,8 @@ public final class Dispatcher {
     long startNanos = clock.nanos();
     long dirty = keyspace.dirty();
     long errors = stats.errors;
+    RespWriter out = call.reply().writer();
+    int replyStart = out.size();
     boolean wasRunning = client.running;
     client.running = true;
     depth++;
@@ -197,7 +199,10 @@ public final class Dispatcher {
     }
     long nanos = clock.tick() - startNanos;
     if (!keyspace.isLoading() || client.link() != null) {
-      record(call, command, nanos, stats.errors != errors);
+      // An error that a script has caught is not the script's failure.
+      boolean failed =
+          stats.errors != errors && out.size() > replyStart && out.buffer()[replyStart] == '-';
+      record(call, command, nanos, failed);
     }
     if (client.heldPushes != null && !wasRunning) {
       RespWriter held = client.heldPushes;

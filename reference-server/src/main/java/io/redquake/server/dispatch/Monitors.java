@@ -23,7 +23,7 @@ public final class Monitors {
     }
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return clients.isEmpty();
   }
 

@@ -13,7 +13,19 @@ public final class Propagation {
   /** Gets whole units of RESP, SELECT included, on the command thread. */
   public interface Sink {
     void append(byte[] resp, int offset, int length);
+
+    default int target() {
+      return TO_LOG;
+    }
   }
+
+  // Where commands go, with the values of Lua's redis.REPL_AOF and its like.
+  public static final int TO_LOG = 1;
+  public static final int TO_REPLICAS = 2;
+  public static final int TO_ALL = TO_LOG | TO_REPLICAS;
+
+  /** From {@code offset} of the unit on, commands go to these targets only. */
+  private record Restriction(int offset, int targets) {}
 
   private static final byte[] MULTI = new RespWriter().command("MULTI").toByteArray();
   private static final byte[] EXEC = new RespWriter().command("EXEC").toByteArray();
@@ -22,6 +34,8 @@ public final class Propagation {
 
   private final List<Sink> sinks = new ArrayList<>();
   private final RespWriter unit = new RespWriter();
+  private final List<Restriction> restrictions = new ArrayList<>();
+  private int targets = TO_ALL;
   private int commands;
   private int selected = UNKNOWN;
 
@@ -43,6 +57,15 @@ public final class Propagation {
 
   public boolean isActive() {
     return !sinks.isEmpty();
+  }
+
+  /** For {@code redis.set_repl}: chooses where the following commands go. */
+  public void setTargets(int newTargets) {
+    if (newTargets != targets) {
+      targets = newTargets;
+      restrictions.add(new Restriction(Math.max(unit.size(), MULTI.length), newTargets));
+      selected = UNKNOWN;
+    }
   }
 
   /** Adds a command to the unit; the caller writes it whole. Only while {@link #isActive()}. */
@@ -71,6 +94,9 @@ public final class Propagation {
 
   /** Hands the unit to the sinks. */
   public void endUnit() {
+    if (!restrictions.isEmpty()) {
+      endRestrictedUnit();
+    }
     if (commands == 0) {
       return;
     }
@@ -82,6 +108,25 @@ public final class Propagation {
     for (int i = 0; i < sinks.size(); i++) {
       sinks.get(i).append(unit.buffer(), start, unit.size() - start);
     }
+    unit.clearAndShrink(KEPT_BYTES);
+  }
+
+  private void endRestrictedUnit() {
+    for (Sink sink : commands == 0 ? List.<Sink>of() : sinks) {
+      RespWriter own = new RespWriter();
+      Restriction from = new Restriction(0, TO_ALL);
+      for (Restriction to : restrictions) {
+        if ((from.targets & sink.target()) != 0) {
+          own.raw(unit.buffer(), from.offset, to.offset - from.offset);
+        }
+        from = to;
+      }
+      // A script ends with TO_ALL, so the rest is for everyone.
+      own.raw(unit.buffer(), from.offset, unit.size() - from.offset).raw(EXEC);
+      sink.append(own.buffer(), 0, own.size());
+    }
+    restrictions.clear();
+    commands = 0;
     unit.clearAndShrink(KEPT_BYTES);
   }
 }

@@ -4,13 +4,13 @@ import io.redquake.protocol.resp.Decimals;
 import java.util.Arrays;
 
 /** Bytes that a reader lends to its visitor. They last until the visitor's method returns. */
-public final class Slice {
+public final class RdbString {
   private byte[] own = new byte[64];
   private byte[] bytes = own;
   private int offset;
   private int length;
 
-  Slice() {}
+  RdbString() {}
 
   public byte[] bytes() {
     return bytes;
