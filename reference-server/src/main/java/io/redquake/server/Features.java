@@ -1,5 +1,6 @@
 package io.redquake.server;
 
+import io.redquake.server.chaos.ChaosCommands;
 import io.redquake.server.command.ConnectionCommands;
 import io.redquake.server.command.KeyCommands;
 import io.redquake.server.command.StringCommands;
@@ -20,6 +21,7 @@ final class Features {
     StringCommands.register(server);
 
     CollectionCommands.register(server);
+    ChaosCommands.register(server);
 
     // Scripts and persistence
     Persistence.register(server, Scripting.register(server));

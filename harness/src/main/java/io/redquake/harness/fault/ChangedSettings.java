@@ -3,10 +3,14 @@ package io.redquake.harness.fault;
 import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The server settings that faults have changed. When faults overlap, the newest value that is still
@@ -17,6 +21,28 @@ final class ChangedSettings {
 
   private final Map<String, String> originals = new HashMap<>();
   private final List<Change> changes = new ArrayList<>();
+
+  /** What a killed harness leaves for {@link #putBackFrom}: a line for each change in force. */
+  private @Nullable Path journal;
+
+  /** Undoes the changes in a journal that nobody has changed again since, and says which. */
+  static List<String> putBackFrom(Path journal, Session session) throws IOException {
+    List<String> undone = new ArrayList<>();
+    for (String line :
+        Files.exists(journal) ? Files.readAllLines(journal).reversed() : List.<String>of()) {
+      String[] words = line.split(" ", 3);
+      if (words.length == 3 && get(session, words[0]).equals(words[1])) {
+        session.call("CONFIG", "SET", words[0], words[2]);
+        undone.add(words[0] + " is " + words[2] + " again.");
+      }
+    }
+    Files.deleteIfExists(journal);
+    return undone;
+  }
+
+  synchronized void keepJournal(Path file) {
+    journal = file;
+  }
 
   static String get(Session session, String name) {
     ReplyReader reply = session.call("CONFIG", "GET", name);
@@ -37,6 +63,7 @@ final class ChangedSettings {
       originals.put(name, get(session, name));
     }
     changes.add(new Change(by, name, value));
+    writeJournal();
     session.call("CONFIG", "SET", name, value);
   }
 
@@ -68,6 +95,23 @@ final class ChangedSettings {
     change.by().healing(now.equals(wanted), name + " is " + now + " again");
     if (others.isEmpty()) {
       originals.remove(name);
+    }
+    writeJournal();
+  }
+
+  private void writeJournal() {
+    try {
+      if (journal != null && changes.isEmpty()) {
+        Files.deleteIfExists(journal);
+      } else if (journal != null) {
+        Files.write(
+            journal,
+            changes.stream()
+                .map(it -> it.name() + " " + it.value() + " " + originals.get(it.name()))
+                .toList());
+      }
+    } catch (IOException diskFull) {
+      // The run reports a full disk itself, and the setting must still be put back.
     }
   }
 }

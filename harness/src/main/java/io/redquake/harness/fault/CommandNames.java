@@ -26,6 +26,20 @@ final class CommandNames {
     return names;
   }
 
+  /** If MULTI failed, the commands pipelined behind it would run outside any transaction. */
+  static Set<String> failable(Settings settings, Set<String> names) {
+    if (names.contains("MULTI") || names.contains("DISCARD")) {
+      throw settings.problem(
+          "commands", "MULTI and DISCARD cannot be failed: to fail a transaction, name EXEC");
+    }
+    return names;
+  }
+
+  static String describe(Set<String> names, double chance) {
+    return (chance < 1 ? Words.percent(chance) + " of " : "")
+        + (names.isEmpty() ? "commands" : String.join(", ", names));
+  }
+
   static Set<String> require(Settings settings) {
     Set<String> names = find(settings);
     if (names.isEmpty()) {

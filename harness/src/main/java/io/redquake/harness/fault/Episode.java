@@ -30,6 +30,7 @@ final class Episode {
   private long endNanos = -1;
   private boolean tookEffect;
   private boolean isOutage;
+  private boolean mustSayHowItHealed;
   private @Nullable Boolean healed;
 
   Episode(Stage stage, Timetable.Entry entry, int repeat) {
@@ -64,7 +65,7 @@ final class Episode {
     } finally {
       begin();
       end();
-      if (healed == null) {
+      if (healed == null && !mustSayHowItHealed) {
         confirmServing(stage.target.endpoint(), "the server answers");
       }
       if (isOutage) {
@@ -147,6 +148,11 @@ final class Episode {
   void healing(boolean seen, String what) {
     healed = seen && !Boolean.FALSE.equals(healed);
     note(what);
+  }
+
+  /** For a fault of which an answering server proves nothing. */
+  void expectHealing() {
+    mustSayHowItHealed = true;
   }
 
   void note(String what) {

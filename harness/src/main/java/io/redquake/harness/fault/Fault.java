@@ -18,6 +18,11 @@ interface Fault {
     return Optional.empty();
   }
 
+  /** Whether it needs --allow-disruption even if the target is Redquake's own. */
+  default boolean disturbsOthers() {
+    return false;
+  }
+
   /** Whether the proxy must know commands apart. */
   default boolean namesCommands() {
     return false;
@@ -30,6 +35,9 @@ interface Fault {
    * @param episodes how often it will happen
    */
   default void prepare(Session session, String keys, int episodes) {}
+
+  /** Before the load: whatever else is too slow to do when it is due. */
+  default void prepare(Stage stage) {}
 
   /** Begins the fault, looks for its effect, and heals it, also when an exception leaves. */
   void run(Episode episode);

@@ -94,6 +94,11 @@ public final class FaultPlan {
           .ifPresent(reason -> {
             throw refusal(entry, reason);
           });
+      if (entry.fault().disturbsOthers() && !allowDisruption) {
+        throw refusal(
+            entry,
+            "disturbs a process that Redquake did not start, so it needs --allow-disruption");
+      }
       if (!target.ours() && reach == Reach.SERVER && !allowDisruption) {
         throw refusal(
             entry, "disturbs everybody who uses " + target + ", so it needs --allow-disruption");
@@ -109,23 +114,19 @@ public final class FaultPlan {
    * @param facts takes each fault's start and end, from several threads
    */
   public FaultRun prepare(Target target, String keyPrefix, RunClock clock, Consumer<Fact> facts) {
-    for (Entry entry : entries) {
-      long episodes =
-          lanes.stream().flatMap(List::stream).filter(slot -> slot.entry().equals(entry)).count();
-      if (episodes > 0 && entry.kind().reach() != Reach.NETWORK) {
-        try (Session session = SocketSession.open(target.endpoint(), Stage.REPLY_LIMIT)) {
-          entry.fault().prepare(session, Stage.keys(keyPrefix, entry), (int) episodes);
-        } catch (RunException e) {
-          throw new RunException(
-              "The fault '" + entry.kind().name() + "' cannot be prepared. " + e.getMessage(), e);
-        }
-      }
-    }
     Route route =
         entries.stream().anyMatch(entry -> entry.kind().reach() == Reach.NETWORK)
             ? Route.throughProxy(target.endpoint(), namesCommands(), seed)
             : Route.direct(target.endpoint());
-    return new FaultRun(lanes, new Stage(target, route, keyPrefix, clock, facts));
+    Stage stage = new Stage(target, route, keyPrefix, clock, facts);
+    FaultRun run = new FaultRun(lanes, stage);
+    try {
+      entries.forEach(entry -> prepare(entry, stage));
+      return run;
+    } catch (RuntimeException e) {
+      run.close();
+      throw e;
+    }
   }
 
   /**
@@ -141,6 +142,24 @@ public final class FaultPlan {
     }
     Route route = Route.forOthers(listen, upstream, namesCommands(), seed);
     return new FaultRun(lanes, new Stage(Target.at(upstream), route, "", clock, facts));
+  }
+
+  private void prepare(Entry entry, Stage stage) {
+    long episodes =
+        lanes.stream()
+            .flatMap(List::stream)
+            .filter(slot -> slot.entry().number() == entry.number())
+            .count();
+    if (episodes == 0 || entry.kind().reach() == Reach.NETWORK) {
+      return;
+    }
+    try (Session session = SocketSession.open(stage.target.endpoint(), Stage.REPLY_LIMIT)) {
+      entry.fault().prepare(session, Stage.keys(stage.keyPrefix, entry), (int) episodes);
+      entry.fault().prepare(stage);
+    } catch (RunException e) {
+      throw new RunException(
+          "The fault '" + entry.kind().name() + "' cannot be prepared. " + e.getMessage(), e);
+    }
   }
 
   private boolean namesCommands() {

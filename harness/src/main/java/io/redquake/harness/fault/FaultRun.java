@@ -3,6 +3,10 @@ package io.redquake.harness.fault;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.fault.Timetable.Slot;
 import io.redquake.workloads.api.CheckContext;
+import io.redquake.workloads.api.Session;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -13,6 +17,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** A {@link FaultPlan} being carried out, on a thread for each entry of the scenario's list. */
 public final class FaultRun implements AutoCloseable {
+  private static final String JOURNAL = "changed-settings.txt";
+
   private final List<List<Slot>> lanes;
   private final Stage stage;
   private final List<CompletableFuture<Void>> running = new ArrayList<>();
@@ -25,6 +31,20 @@ public final class FaultRun implements AutoCloseable {
   /** What the load must connect to: the proxy if a network fault needs it, or else the server. */
   public Endpoint endpoint() {
     return stage.route.endpoint();
+  }
+
+  /** Keeps a file in the run's directory for as long as a server's setting is changed. */
+  public void journalIn(Path runDirectory) {
+    stage.settings.keepJournal(runDirectory.resolve(JOURNAL));
+  }
+
+  /** After a run that was killed: puts back the settings that it left changed, and says which. */
+  public static List<String> putBackSettings(Path runDirectory, Session session) {
+    try {
+      return ChangedSettings.putBackFrom(runDirectory.resolve(JOURNAL), session);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Sets the faults going. {@code originNanos} is time 0 on the run's clock, and may lie ahead. */
@@ -43,7 +63,11 @@ public final class FaultRun implements AutoCloseable {
    */
   public void stop() {
     stage.stop();
-    awaitEnd();
+    try {
+      awaitEnd();
+    } finally {
+      stage.agents.values().removeIf(FaultRun::revoke);
+    }
   }
 
   /** Returns when every fault is over. */
@@ -85,6 +109,16 @@ public final class FaultRun implements AutoCloseable {
     } finally {
       stage.route.close();
     }
+  }
+
+  private static boolean revoke(BladeAgent agent) {
+    // An interrupt would keep the request from being sent.
+    boolean interrupted = Thread.interrupted();
+    agent.close();
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    return true;
   }
 
   private void runLane(List<Slot> lane) {

@@ -101,11 +101,7 @@ record NetworkFault(Duration length, String what, boolean namesCommands, Supplie
   }
 
   static Fault commandError(Settings settings, Duration open) {
-    Set<String> commands = CommandNames.require(settings);
-    if (commands.contains("MULTI") || commands.contains("DISCARD")) {
-      throw settings.problem(
-          "commands", "MULTI and DISCARD cannot be failed: to fail a transaction, name EXEC");
-    }
+    Set<String> commands = CommandNames.failable(settings, CommandNames.require(settings));
     String message = settings.get("message", Type.TEXT, "ERR injected by Redquake").strip();
     if (!message.matches("-?[^-\\p{Cntrl}]\\P{Cntrl}*")) {
       throw settings.problem("message", "'message' must be one line, such as 'ERR try again'");
@@ -114,10 +110,7 @@ record NetworkFault(Duration length, String what, boolean namesCommands, Supplie
     double share = share(settings);
     return new NetworkFault(
         length(settings, open),
-        (chance < 1 ? Words.percent(chance) + " of " : "")
-            + String.join(", ", commands)
-            + " failed"
-            + on(share),
+        CommandNames.describe(commands, chance) + " failed" + on(share),
         true,
         () -> Rules.commandError(share, commands, chance, message.replaceFirst("^-", "")));
   }
@@ -208,7 +201,8 @@ record NetworkFault(Duration length, String what, boolean namesCommands, Supplie
     return positive(settings, "share");
   }
 
-  private static double positive(Settings settings, String key) {
+  /** A share that is all by default. */
+  static double positive(Settings settings, String key) {
     double share = settings.get(key, Type.SHARE, 1.0);
     if (share == 0) {
       throw settings.problem(key, "'" + key + "' must be more than 0");

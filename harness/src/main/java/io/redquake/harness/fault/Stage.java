@@ -7,6 +7,8 @@ import io.redquake.reports.facts.Fact;
 import io.redquake.workloads.api.CheckContext;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -28,6 +30,10 @@ final class Stage {
   final ChangedSettings settings = new ChangedSettings();
   final List<Episode> active = new CopyOnWriteArrayList<>();
   final List<CheckContext.Outage> outages = new CopyOnWriteArrayList<>();
+
+  /** Revoked when the run stops. */
+  final Map<String, BladeAgent> agents = new ConcurrentHashMap<>();
+
   final AtomicInteger started = new AtomicInteger();
 
   volatile long originNanos;

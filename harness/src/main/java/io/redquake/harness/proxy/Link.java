@@ -1,5 +1,6 @@
 package io.redquake.harness.proxy;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -12,6 +13,8 @@ import java.util.List;
 
 /** A client's connection and the proxy's own connection to the server that belongs to it. */
 final class Link {
+  private static final byte TLS_HANDSHAKE = 0x16;
+
   private final FaultProxy proxy;
   private final Channel client;
   private final Channel server;
@@ -81,8 +84,13 @@ final class Link {
   }
 
   /** Returns whether bytes that have just arrived are to be passed on. */
-  boolean onArrival(Direction half) {
+  boolean onArrival(Direction half, ByteBuf bytes) {
     if (half == Direction.REQUESTS) {
+      if (!hasSent && bytes.isReadable() && bytes.getByte(bytes.readerIndex()) == TLS_HANDSHAKE) {
+        // It has no commands to read, and waiting for the end of one would stall it.
+        requests.splitWith(null);
+        replies.splitWith(null);
+      }
       hasSent = true;
     } else if (droppingReplies) {
       // The server's side closes in good order, after every request that was read.

@@ -46,7 +46,7 @@ final class Pipe extends ChannelInboundHandlerAdapter {
     this.half = half;
   }
 
-  void splitWith(Frames splitter) {
+  void splitWith(@Nullable Frames splitter) {
     frames = splitter;
   }
 
@@ -132,7 +132,7 @@ final class Pipe extends ChannelInboundHandlerAdapter {
   public void channelRead(ChannelHandlerContext context, Object message) {
     ByteBuf bytes = (ByteBuf) message;
     Channel out = sink;
-    if (link.onArrival(half) && !done && !sourceEnded) {
+    if (link.onArrival(half, bytes) && !done && !sourceEnded) {
       if (out != null && frames == null && rules.isEmpty() && held.isEmpty()) {
         var _ = out.writeAndFlush(bytes, out.voidPromise());
         return;
@@ -273,7 +273,7 @@ final class Pipe extends ChannelInboundHandlerAdapter {
   private void updateReading() {
     boolean hasRoom = held.isEmpty() || (heldBytes < MAX_HELD_BYTES && link.proxyHasRoom());
     // Netty closes an epoll channel that is asked to read again after its input has ended.
-if (source != null && !sourceEnded) {
+    if (source != null && !sourceEnded) {
       source.config().setAutoRead(done || (hasRoom && sink != null && sink.isWritable()));
     }
   }

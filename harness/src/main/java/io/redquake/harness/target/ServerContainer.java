@@ -44,6 +44,12 @@ final class ServerContainer implements StartedServer {
 
   private ServerContainer(String image, ServerConfig given, boolean resp3) throws IOException {
     docker = DockerClientFactory.instance().client();
+    String engine = DockerClientFactory.instance().getTransportConfig().getDockerHost().toString();
+    String wanted = System.getenv().getOrDefault("DOCKER_HOST", "");
+    if (wanted.startsWith("unix://") && !wanted.equals(engine)) {
+      // Testcontainers goes on to any other engine that it can find.
+      throw new IOException("no engine answers at " + wanted);
+    }
     container = new Container(image);
     int port = Ports.free(given);
     boolean bridged =
@@ -76,7 +82,7 @@ final class ServerContainer implements StartedServer {
           }
         });
     // Testcontainers' own reaper may be switched off, and takes seconds.
-    String engine = DockerClientFactory.instance().getTransportConfig().getDockerHost().toString();
+
     guard = new Guard(List.of("docker", "--host", engine, "rm", "--force", "--volumes", name));
   }
 

@@ -39,14 +39,14 @@ public record ServerUri(boolean secure, Endpoint.Address address, Endpoint.Login
   }
 
   /** Reads {@code host}, {@code host:port} or {@code [::1]:port}. */
-  public static Endpoint.Tcp hostAndPort(String text) {
+  public static Endpoint.Tcp hostAndPort(String text, int lowestPort) {
     Matcher parts = HOST_AND_PORT.matcher(text);
     if (!parts.matches()) {
       throw new Type.Explained(
           "the address must be HOST or HOST:PORT, with an IPv6 address in brackets");
     }
     int port = parts.group(3) == null ? DEFAULT_PORT : Integer.parseInt(parts.group(3));
-    if (port < 1 || port > 65_535) {
+    if (port < lowestPort || port > 65_535) {
       throw new Type.Explained("the port must be from 1 to 65535");
     }
     return new Endpoint.Tcp(
@@ -78,7 +78,7 @@ public record ServerUri(boolean secure, Endpoint.Address address, Endpoint.Login
       throw new Type.Explained("only a database's number may follow the address, as in /0");
     }
     return new ServerUri(
-        secure, hostAndPort(place.substring(0, slash)), login(userInfo, database.group(1)));
+        secure, hostAndPort(place.substring(0, slash), 1), login(userInfo, database.group(1)));
   }
 
   private static ServerUri unix(String userInfo, String place) {

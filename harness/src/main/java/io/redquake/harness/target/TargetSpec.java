@@ -197,8 +197,8 @@ public final class TargetSpec {
     return file;
   }
 
-  /** A shell leaves the ~ of {@code process:~/bin/redis-server} alone, and so does YAML. */
-  private static Path userFile(Settings target, String name) {
+  /** The absolute path of a file that a scenario or flag names. It may begin with {@code ~/}. */
+  public static Path userFile(Settings target, String name) {
     Path file =
         name.startsWith("~/")
             ? Path.of(System.getProperty("user.home"), name.substring(2))

@@ -9,12 +9,18 @@ public final class Admission {
   public static final String OUT_OF_MEMORY =
       "OOM command not allowed when used memory > 'maxmemory'.";
 
+  /** Sees each command that is about to be admitted, and may return an error to refuse it. */
+  public interface Interceptor {
+    @Nullable String refusal(Command command);
+  }
+
   private final Keyspace keyspace;
   private final Clients clients;
   private BooleanSupplier memoryCheck = () -> true;
   private boolean outOfMemory;
   private @Nullable String writeRefusal;
   private @Nullable String busyRefusal;
+  private @Nullable Interceptor interceptor;
 
   Admission(Keyspace keyspace, Clients clients) {
     this.keyspace = keyspace;
@@ -33,6 +39,11 @@ public final class Admission {
   /** Sets the error for all but ALLOW_BUSY commands; null accepts them again. */
   public void setBusy(@Nullable String error) {
     busyRefusal = error;
+  }
+
+  /** For injected faults; null removes it. */
+  public void setInterceptor(@Nullable Interceptor interceptor) {
+    this.interceptor = interceptor;
   }
 
   public boolean isBusy() {
@@ -84,6 +95,6 @@ public final class Admission {
     if (client.isMonitor() && command.has(Flags.WRITE | Flags.READONLY | Flags.MAY_REPLICATE)) {
       return "ERR Replica can't interact with the keyspace";
     }
-    return null;
+    return interceptor == null ? null : interceptor.refusal(command);
   }
 }
