@@ -23,6 +23,7 @@ public final class Check {
   private volatile @Nullable Proof violation;
   private volatile @Nullable Proof missing;
   private volatile @Nullable String doubt;
+  private volatile boolean spoilt;
 
   /** {@code promise} says what held if the check is valid, without a capital or a full stop. */
   public Check(String workload, String property, String promise) {
@@ -55,6 +56,12 @@ public final class Check {
     }
   }
 
+  /** The data has changed in a way that is legal but breaks the check's premise. */
+  public void spoil(String reason) {
+    doubt = reason;
+    spoilt = true;
+  }
+
   /** The result of a check that needs no history. */
   public CheckResult conclude(CheckContext context) {
     return conclude(context, _ -> {});
@@ -66,6 +73,9 @@ public final class Check {
       checker.accept(review);
     } catch (Budget.Exceeded e) {
       undecided(String.valueOf(e.getMessage()));
+    }
+    if (spoilt) {
+      return result(CheckResult.Outcome.UNKNOWN, "undecided: " + doubt, List.of(), review);
     }
     Proof unexplained = review.forbiddenLoss().orElse(missing);
     Proof proof = violation != null || context.mayHaveEvicted() ? violation : unexplained;

@@ -38,6 +38,10 @@ public record KeyChoice(
     int next(boolean forWrite);
   }
 
+  public static KeyChoice uniform(int count) {
+    return new KeyChoice(count, Distribution.UNIFORM, 0, 0, 0, 0);
+  }
+
   /** Reads the parameters that shape a choice among {@code count} keys. */
   public static KeyChoice read(Settings settings, int count, Distribution fallback) {
     return shaped(
@@ -60,7 +64,7 @@ public record KeyChoice(
     AtomicLong position = new AtomicLong();
     return rng ->
         switch (distribution) {
-          case UNIFORM -> uniform(rng, count);
+          case UNIFORM -> even(rng, count);
           case ZIPF -> zipf(rng);
           case HOTSPOT -> hotspot(rng);
           case GAUSSIAN -> gaussian(rng);
@@ -69,7 +73,7 @@ public record KeyChoice(
         };
   }
 
-  private static Picker uniform(Rng rng, int count) {
+  private static Picker even(Rng rng, int count) {
     return _ -> rng.below(count);
   }
 

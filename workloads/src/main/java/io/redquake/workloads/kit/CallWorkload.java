@@ -1,0 +1,148 @@
+package io.redquake.workloads.kit;
+
+import io.redquake.protocol.resp.ReplyReader;
+import io.redquake.protocol.resp.RespWriter;
+import io.redquake.workloads.api.Actor;
+import io.redquake.workloads.api.CheckContext;
+import io.redquake.workloads.api.CheckResult;
+import io.redquake.workloads.api.Operation;
+import io.redquake.workloads.api.OperationType;
+import io.redquake.workloads.api.Session;
+import io.redquake.workloads.api.Step;
+import io.redquake.workloads.api.Workload;
+import io.redquake.workloads.api.WorkloadContext;
+import io.redquake.workloads.check.Check;
+import io.redquake.workloads.check.Review;
+import io.redquake.workloads.history.History;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** A workload whose operations are {@link Call}s, with one check and one history. */
+public abstract class CallWorkload implements Workload {
+  protected final WorkloadContext context;
+  protected final Check check;
+  protected final History history;
+
+  private final List<OperationType> operations;
+  private final String stem;
+  private final Rng[] rngs;
+  private final KeyChoice.Picker[] pickers;
+  private boolean finalStateWasRead;
+
+  /** {@code property} and {@code promise} are as {@link Check} takes them. */
+  protected CallWorkload(
+      WorkloadContext context,
+      List<OperationType> operations,
+      KeyChoice keys,
+      String property,
+      String promise) {
+    this.context = context;
+    this.operations = operations;
+    stem = context.keyPrefix() + context.name() + ":";
+    check = new Check(context.name(), property, promise);
+    history = new History(context.historyFolder(), "operations", context.threads());
+    rngs = new Rng[context.threads()];
+    Arrays.setAll(rngs, thread -> new Rng(context.seed(), thread));
+    pickers = Stream.of(rngs).map(keys.start()).toArray(KeyChoice.Picker[]::new);
+  }
+
+  /** The first call of an operation of the type with this name. */
+  protected abstract Call begin(String operation, Client client);
+
+  /** Reads the final state. {@link Replies} may be used on what it gets. */
+  protected void readFinal(Session session) {}
+
+  /** Judges the history, and adds to {@link #check}. */
+  protected abstract void judge(Review review);
+
+  @Override
+  public final List<OperationType> operations() {
+    return operations;
+  }
+
+  @Override
+  public void prepare(Session session) {}
+
+  @Override
+  public final Actor newActor(int thread, int connection) {
+    Client client =
+        new Client(
+            thread, connection, rngs[thread], pickers[thread], history.recorder(thread), check);
+    return new Actor() {
+      @Override
+      public void begin(Operation operation, RespWriter out) {
+        CallWorkload.this
+            .begin(operations.get(operation.type()).name(), client)
+            .begin(operation, operation.sentNanos(), out);
+      }
+
+      @Override
+      public Step onReply(Operation operation, ReplyReader reply, long nowNanos, RespWriter out) {
+        Step step = callOf(operation).onReply(reply, nowNanos, out);
+        if (step != Step.AWAIT && step != Step.WROTE_MORE) {
+          operation.state = null;
+          check.judged(step == Step.OK || step == Step.FAILED_AS_EXPECTED ? 1 : 0);
+        }
+        return step;
+      }
+
+      @Override
+      public void abandon(Operation operation, long nowNanos) {
+        callOf(operation).abandon(nowNanos);
+        operation.state = null;
+      }
+    };
+  }
+
+  @Override
+  public final void readFinalState(Session session) {
+    readFinal(session);
+    finalStateWasRead = true;
+  }
+
+  @Override
+  public List<CheckResult> check(CheckContext run) {
+    return List.of(check.conclude(run, this::judge));
+  }
+
+  @Override
+  public void close() {
+    history.close();
+  }
+
+  protected final boolean finalStateWasRead() {
+    return finalStateWasRead;
+  }
+
+  /** The key with this number. */
+  public final String key(long number) {
+    return stem + number;
+  }
+
+  /** A key in the cluster slot that all keys of {@code group} share. */
+  public final String key(long group, String part) {
+    return stem + "{" + group + "}:" + part;
+  }
+
+  /** A fresh number for each call, from one of a thread's own sequences, never 0. */
+  protected final long unique(Client client, long[] countsByThread) {
+    // Spaced, so that threads do not write to one cache line.
+    return countsByThread[client.thread() * Long.BYTES]++ * context.threads() + client.thread() + 1;
+  }
+
+  /** The state for {@link #unique}. */
+  protected final long[] newSequences() {
+    return new long[context.threads() * Long.BYTES];
+  }
+
+  /** The reads after the load, which go into {@link #history}. */
+  protected final FinalReads finalReads(Session session) {
+    return new FinalReads(session, context.clockNanos(), history.finalRecorder(), check);
+  }
+
+  private static Call callOf(Operation operation) {
+    return (Call) Objects.requireNonNull(operation.state);
+  }
+}
