@@ -40,7 +40,16 @@ public record Check(
    * @param exact false if {@code writes} is a lower bound
    * @param windowNanos from the oldest lost write's acknowledgement to the outage, if known
    */
-  public record Loss(long writes, boolean exact, @Nullable Long windowNanos) {}
+  public record Loss(long writes, boolean exact, @Nullable Long windowNanos) {
+    public Loss plus(Loss other) {
+      boolean otherIsLonger =
+          windowNanos == null || (other.windowNanos != null && other.windowNanos > windowNanos);
+      return new Loss(
+          writes + other.writes,
+          exact && other.exact,
+          otherIsLonger ? other.windowNanos : windowNanos);
+    }
+  }
 
   public String fullName() {
     return name.startsWith(workload) ? name : workload + ": " + name;

@@ -24,4 +24,8 @@ public record Counts(long ok, long failed, long expected, long unknown, long uns
         unknown + other.unknown,
         unsent + other.unsent);
   }
+
+  public Counts minus(Counts part) {
+    return plus(new Counts(-part.ok, -part.failed, -part.expected, -part.unknown, -part.unsent));
+  }
 }

@@ -35,7 +35,11 @@ public record Interval(
    * @param kind a reply's prefix such as {@code OOM}, or a word such as {@code timeout}
    * @param sample one of the messages
    */
-  public record ErrorCount(String kind, long count, String sample) {}
+  public record ErrorCount(String kind, long count, String sample) {
+    public ErrorCount plus(ErrorCount later) {
+      return new ErrorCount(kind, count + later.count, sample);
+    }
+  }
 
   public long lengthMillis() {
     return endMillis - startMillis;

@@ -1,0 +1,74 @@
+package io.redquake.reports;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.redquake.reports.analysis.Analysis;
+import io.redquake.reports.compare.Baseline;
+import io.redquake.reports.render.ConsoleText;
+import io.redquake.reports.render.JUnitXml;
+import io.redquake.reports.render.Markdown;
+import io.redquake.reports.render.Report;
+import io.redquake.reports.render.RunReport;
+import io.redquake.reports.render.Summary;
+import io.redquake.reports.store.RunFiles;
+import io.redquake.reports.store.RunReader;
+import io.redquake.reports.text.Show;
+import io.redquake.reports.verdict.Verdict;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Builds every report from what a directory holds, and from nothing else. */
+public final class Reports {
+  private Reports() {}
+
+  /**
+   * What a command tells its user.
+   *
+   * @param reason the sentences behind the verdict
+   * @param summary lines for the console, ending with the verdict and the report's path
+   */
+  public record Outcome(Verdict verdict, String reason, String summary) {
+    public int exitCode() {
+      return verdict.exitCode();
+    }
+  }
+
+  /**
+   * Writes {@code result.json}, {@code junit.xml}, {@code summary.md} and {@code report.html}.
+   *
+   * @throws IllegalArgumentException with a message for the user if the directory holds no run
+   */
+  public static Outcome build(Path directory) throws IOException {
+    Report report = read(directory);
+    Summary summary = report.summary();
+    String result =
+        RunFiles.JSON.writerWithDefaultPrettyPrinter().writeValueAsString(report.result());
+    write(directory.resolve(RunFiles.RESULT), result + "\n");
+    write(directory.resolve(RunFiles.JUNIT), JUnitXml.of(summary));
+    write(directory.resolve(RunFiles.SUMMARY), Markdown.of(summary, report.details()));
+    write(directory.resolve(RunFiles.REPORT), report.html());
+    return new Outcome(
+        summary.judgement().verdict(),
+        Show.plain(String.join(" ", summary.reasons())),
+        ConsoleText.of(summary, directory.resolve(RunFiles.REPORT)));
+  }
+
+  private static Report read(Path directory) throws IOException {
+    return RunReport.of(new Analysis(RunReader.read(directory)));
+  }
+
+  /** Unlike {@link Files#writeString}, this accepts a key that was cut inside a character. */
+  private static void write(Path file, String text) throws IOException {
+    Files.write(file, text.getBytes(UTF_8));
+  }
+
+  /** Throws an {@link IllegalArgumentException} unless the folder can serve as a baseline. */
+  public static void checkBaseline(Path folder) {
+    try {
+      Baseline.open(folder);
+    } catch (IOException e) {
+      throw new IllegalArgumentException("cannot read the baseline " + folder + ": " + e, e);
+    }
+  }
+}

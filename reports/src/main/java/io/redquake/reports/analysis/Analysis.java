@@ -1,0 +1,200 @@
+package io.redquake.reports.analysis;
+
+import io.redquake.reports.facts.Check;
+import io.redquake.reports.facts.Counts;
+import io.redquake.reports.facts.Interval;
+import io.redquake.reports.facts.Plan;
+import io.redquake.reports.facts.Threshold.Period;
+import io.redquake.reports.store.HistogramLog;
+import io.redquake.reports.store.Run;
+import io.redquake.reports.store.Slice;
+import io.redquake.reports.store.SparseHistogram;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The figures of one run. Every report and the verdict take theirs from here. */
+public final class Analysis {
+  private final Run run;
+  private final Periods periods;
+  private final List<Tally> steady = new ArrayList<>();
+  private final List<Tally> faulty = new ArrayList<>();
+  private final List<Tally> operations = new ArrayList<>();
+  private final Tally total = new Tally();
+  private final Timeline timeline;
+  private final GeneratorLoad generator;
+  private final ServerUsage server;
+  private final long elapsedMillis;
+
+  public Analysis(Run run) throws IOException {
+    this.run = run;
+    periods = new Periods(run);
+    timeline = new Timeline(run);
+    server = ServerUsage.of(run);
+    // A backlog that is worked off in the drain must not count as if it had been served in time.
+    elapsedMillis =
+        run.slices().stream()
+            .map(slice -> slice.interval().lastOkMillis())
+            .filter(Objects::nonNull)
+            .reduce(run.measuredMillis(), Math::max);
+    addUp();
+    long steadyUnsent = steady.stream().mapToLong(tally -> tally.counts().unsent()).sum();
+    generator = GeneratorLoad.of(run, periods, steadyUnsent);
+  }
+
+  private void addUp() throws IOException {
+    int operationCount = run.plan().operations().size();
+    for (int operation = 0; operation < operationCount; operation++) {
+      steady.add(new Tally());
+      faulty.add(new Tally());
+    }
+    try (HistogramLog log = run.histograms()) {
+      for (int slice = 0; slice < run.slices().size(); slice++) {
+        HistogramLog.Entry entry = log.next();
+        for (int operation = 0; operation < operationCount; operation++) {
+          Counts counts = run.slices().get(slice).interval().operations().get(operation);
+          SparseHistogram latency = entry.latency(operation);
+          SparseHistogram service = entry.service(operation);
+          for (Period period : List.of(Period.STEADY, Period.FAULTS)) {
+            (period == Period.STEADY ? steady : faulty)
+                .get(operation)
+                .add(
+                    periods.part(period, slice, counts, latency),
+                    periods.part(period, slice, latency),
+                    periods.part(period, slice, service));
+          }
+          timeline.add(operation, counts, latency);
+        }
+        timeline.endSlice(slice);
+      }
+    }
+    for (int operation = 0; operation < operationCount; operation++) {
+      Tally both = new Tally();
+      both.add(steady.get(operation));
+      both.add(faulty.get(operation));
+      operations.add(both);
+      total.add(both);
+    }
+  }
+
+  public Run run() {
+    return run;
+  }
+
+  public Plan plan() {
+    return run.plan();
+  }
+
+  public Periods periods() {
+    return periods;
+  }
+
+  public Timeline timeline() {
+    return timeline;
+  }
+
+  public GeneratorLoad generator() {
+    return generator;
+  }
+
+  /** Over the measured phase. */
+  public ServerUsage server() {
+    return server.within(0, run.measuredMillis());
+  }
+
+  /** From the first reading to the last, warm-up and drain included. */
+  public ServerUsage serverThroughout() {
+    return server;
+  }
+
+  public Tally total() {
+    return total;
+  }
+
+  public Tally operation(int index, Period period) {
+    return switch (period) {
+      case ALL -> operations.get(index);
+      case STEADY -> steady.get(index);
+      case FAULTS -> faulty.get(index);
+    };
+  }
+
+  public Tally select(Predicate<Plan.Operation> wanted, Period period) {
+    Tally sum = new Tally();
+    for (int i = 0; i < operations.size(); i++) {
+      if (wanted.test(plan().operations().get(i))) {
+        sum.add(operation(i, period));
+      }
+    }
+    return sum;
+  }
+
+  /** Of the whole run, in ok operations a second; null if nothing was measured. */
+  public @Nullable Double throughput() {
+    return throughput(total, Period.ALL);
+  }
+
+  public @Nullable Double throughput(Tally tally, Period period) {
+    long millis = millis(period);
+    return millis == 0 || run.slices().isEmpty() ? null : tally.counts().ok() * 1000.0 / millis;
+  }
+
+  public long millis(Period period) {
+    long faultMillis = 0;
+    for (int i = 0; i < run.slices().size(); i++) {
+      Slice slice = run.slices().get(i);
+      if (periods.contains(Period.FAULTS, i)) {
+        faultMillis +=
+            Math.max(0, Math.min(slice.endMillis(), elapsedMillis) - slice.startMillis());
+      }
+    }
+    return switch (period) {
+      case ALL -> elapsedMillis;
+      case STEADY -> elapsedMillis - faultMillis;
+      case FAULTS -> faultMillis;
+    };
+  }
+
+  /** The mean rate that the schedule asked for; null in a closed loop. */
+  public @Nullable Double askedRate() {
+    long due = run.slices().stream().mapToLong(slice -> slice.interval().due()).sum();
+    return plan().load().closedLoop() || run.slices().isEmpty() || run.measuredMillis() == 0
+        ? null
+        : due * 1000.0 / run.measuredMillis();
+  }
+
+  /** The most frequent kind first. */
+  public List<Interval.ErrorCount> errors() {
+    return errors(Period.ALL);
+  }
+
+  public List<Interval.ErrorCount> errors(Period period) {
+    Map<String, Interval.ErrorCount> byKind = new LinkedHashMap<>();
+    for (int i = 0; i < run.slices().size(); i++) {
+      if (periods.contains(period, i)) {
+        for (Interval.ErrorCount error : run.slices().get(i).interval().errors()) {
+          byKind.merge(error.kind(), error, Interval.ErrorCount::plus);
+        }
+      }
+    }
+    return byKind.values().stream()
+        .sorted(Comparator.comparingLong(Interval.ErrorCount::count).reversed())
+        .toList();
+  }
+
+  /** Acknowledged writes that vanished; null if none of the checks can tell. */
+  public Check.@Nullable Loss loss(Predicate<Check> wanted) {
+    return run.all(Check.class).stream()
+        .filter(wanted)
+        .map(Check::loss)
+        .filter(Objects::nonNull)
+        .reduce(Check.Loss::plus)
+        .orElse(null);
+  }
+}

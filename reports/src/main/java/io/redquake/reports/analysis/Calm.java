@@ -1,0 +1,99 @@
+package io.redquake.reports.analysis;
+
+import io.redquake.reports.facts.Counts;
+import io.redquake.reports.store.Run;
+import io.redquake.reports.store.Slice;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.HdrHistogram.Histogram;
+
+/** Finds the moment after a fault from which the load behaves as it did before. */
+final class Calm {
+  static final long SECOND_MILLIS = 1_000;
+
+  // Intervals are cut by a timer, so four of 250 ms may add up to a little less than a second.
+  private static final long TIMER_SLACK_MILLIS = 50;
+  private static final long ALLOWED_RISE_NANOS = 1_000_000;
+
+  /** How the load behaved over some slices. */
+  record Level(Counts counts, long p99Nanos, long lagP99Nanos, boolean backlogEmptied) {
+    double errorShare() {
+      return (double) counts.errors() / Math.max(1, counts.scheduled());
+    }
+  }
+
+  private final List<Slice> slices;
+  private final boolean[] stalled;
+  private final Map<Integer, Level> secondFrom = new HashMap<>();
+  private final Histogram latency = new Histogram(3);
+  private final Histogram lag = new Histogram(3);
+
+  Calm(Run run) {
+    slices = run.slices();
+    stalled = new boolean[slices.size()];
+    long outstanding = 0;
+    for (int i = 0; i < slices.size(); i++) {
+      Counts counts = slices.get(i).counts();
+      boolean answered = counts.ok() + counts.expected() > 0;
+      stalled[i] = !answered && (counts.errors() > 0 || outstanding > 0);
+      outstanding += slices.get(i).interval().due() - counts.scheduled();
+    }
+  }
+
+  /** Whether operations waited through the slice, or failed in it, while none succeeded. */
+  boolean stalled(int slice) {
+    return stalled[slice];
+  }
+
+  Level level(List<Slice> some) {
+    latency.reset();
+    lag.reset();
+    Counts counts = Counts.NONE;
+    boolean emptied = false;
+    for (Slice slice : some) {
+      counts = counts.plus(slice.counts());
+      slice.latency().addTo(latency);
+      slice.lag().addTo(lag);
+      // What fell due in the last millisecond is on its way, not a backlog.
+      long onItsWay = slice.interval().due() / Math.max(1, slice.interval().lengthMillis());
+      emptied |= slice.interval().backlog() <= onItsWay;
+    }
+    return new Level(
+        counts, latency.getValueAtPercentile(99), lag.getValueAtPercentile(99), emptied);
+  }
+
+  /**
+   * The first slice, from {@code from} on, that begins a calm second; the number of slices if none
+   * does.
+   */
+  int first(int from, Level before, boolean forgiveLag) {
+    long limitNanos = Math.max(2 * before.p99Nanos(), before.p99Nanos() + ALLOWED_RISE_NANOS);
+    for (int start = from; start < slices.size(); start++) {
+      int end = endOfSecond(start);
+      if (end > slices.size()) {
+        break;
+      }
+      if (stalled[start]) {
+        continue;
+      }
+      Level second = secondFrom.computeIfAbsent(start, first -> level(slices.subList(first, end)));
+      if (second.counts().ok() + second.counts().expected() > 0
+          && second.backlogEmptied()
+          && second.errorShare() <= 2 * before.errorShare()
+          && second.p99Nanos() - (forgiveLag ? second.lagP99Nanos() : 0) <= limitNanos) {
+        return start;
+      }
+    }
+    return slices.size();
+  }
+
+  private int endOfSecond(int start) {
+    long until = slices.get(start).startMillis() + SECOND_MILLIS - TIMER_SLACK_MILLIS;
+    int last = start;
+    while (last < slices.size() && slices.get(last).endMillis() < until) {
+      last++;
+    }
+    return last + 1;
+  }
+}

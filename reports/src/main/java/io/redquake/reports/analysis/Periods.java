@@ -1,0 +1,188 @@
+package io.redquake.reports.analysis;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.redquake.reports.facts.Counts;
+import io.redquake.reports.facts.Threshold.Period;
+import io.redquake.reports.store.Fault;
+import io.redquake.reports.store.Run;
+import io.redquake.reports.store.Slice;
+import io.redquake.reports.store.SparseHistogram;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Divides a run into the faults' windows and the steady time between them. */
+public final class Periods {
+  private static final long NEVER = Long.MAX_VALUE;
+  private static final long BEFORE_MILLIS = 5_000;
+  // A fault's start is noted by one thread and its first error by another.
+  private static final long START_SLACK_MILLIS = 50;
+
+  private final Run run;
+  private final List<Slice> slices;
+  private final List<Fault> faults;
+  private final Calm calm;
+  private final List<FaultWindow> windows = new ArrayList<>();
+
+  /**
+   * For each slice, the latency from which an operation that ended in it reaches back into a
+   * window; 0 inside a window.
+   */
+  private final long[] overlapNanos;
+
+  Periods(Run run) {
+    this.run = run;
+    slices = run.slices();
+    faults = run.faults();
+    calm = new Calm(run);
+    overlapNanos = new long[slices.size()];
+    Arrays.fill(overlapNanos, NEVER);
+    faults.forEach(this::addWindow);
+  }
+
+  public List<FaultWindow> windows() {
+    return windows;
+  }
+
+  public boolean contains(Period period, int slice) {
+    return period == Period.ALL || (period == Period.FAULTS) == (overlapNanos[slice] == 0);
+  }
+
+  /** The part of a slice's histogram that belongs to a period. */
+  public SparseHistogram part(Period period, int slice, SparseHistogram whole) {
+    return switch (period) {
+      case ALL -> whole;
+      case STEADY -> whole.below(overlapNanos[slice]);
+      case FAULTS -> whole.atLeast(overlapNanos[slice]);
+    };
+  }
+
+  /** The part of a slice's counts that belongs to a period, given their latencies. */
+  public Counts part(Period period, int slice, Counts whole, SparseHistogram latency) {
+    if (period == Period.ALL) {
+      return whole;
+    }
+    Counts inFaults =
+        overlapNanos[slice] == 0
+            ? whole
+            : slowest(whole, part(Period.FAULTS, slice, latency).count());
+    return period == Period.FAULTS ? inFaults : whole.minus(inFaults);
+  }
+
+  /** Histograms do not say how an operation ended; the slowest are taken to be the errors. */
+  private static Counts slowest(Counts all, long count) {
+    long unknown = Math.min(count, all.unknown());
+    long unsent = Math.min(count - unknown, all.unsent());
+    long failed = Math.min(count - unknown - unsent, all.failed() - all.expected());
+    long ok = Math.min(count - unknown - unsent - failed, all.ok());
+    long expected = Math.min(count - unknown - unsent - failed - ok, all.expected());
+    return new Counts(ok, failed + expected, expected, unknown, unsent);
+  }
+
+  private void addWindow(Fault fault) {
+    int first = firstSlice(fault);
+    int lifted = first;
+    while (lifted < slices.size() && slices.get(lifted).startMillis() < fault.endMillis()) {
+      lifted++;
+    }
+    Calm.Level before = calm.level(steadyBefore(first));
+    boolean hasBefore = before.counts().scheduled() > 0;
+    // With nothing before the fault, the run's last seconds at least show where its effect ends.
+    Calm.Level usual = hasBefore ? before : calm.level(steadyBefore(slices.size(), lifted, 2_000));
+    int end = calm.first(lifted, usual, false);
+    Recovery recovery = hasBefore ? recovery(fault, end) : Recovery.UNKNOWN;
+    Recovery withoutLag =
+        hasBefore ? recovery(fault, calm.first(lifted, usual, true)) : Recovery.UNKNOWN;
+    long endMillis = end < slices.size() ? slices.get(end).startMillis() : run.endMillis();
+
+    Counts hit = Counts.NONE;
+    long worstNanos = 0;
+    for (int i = first; i < slices.size(); i++) {
+      Slice slice = slices.get(i);
+      long reachMillis = (i == end ? slice.endMillis() : slice.startMillis()) - endMillis;
+      long reachNanos = i < end ? 0 : MILLISECONDS.toNanos(Math.max(1, reachMillis));
+      overlapNanos[i] = Math.min(overlapNanos[i], reachNanos);
+      if (slice.worstNanos() >= reachNanos) {
+        long count =
+            i < end ? slice.counts().scheduled() : slice.latency().atLeast(reachNanos).count();
+        hit = hit.plus(slowest(slice.counts(), count));
+        worstNanos = Math.max(worstNanos, slice.worstNanos());
+      }
+    }
+    windows.add(
+        new FaultWindow(
+            fault,
+            Math.max(endMillis, fault.startMillis()),
+            recovery,
+            withoutLag,
+            hit.scheduled(),
+            hit.errors(),
+            hit.scheduled() == 0 ? null : worstNanos,
+            unavailableMillis(fault, first, end)));
+  }
+
+  private int firstSlice(Fault fault) {
+    for (int i = 0; i < slices.size(); i++) {
+      long slack = slices.get(i).counts().errors() > 0 ? START_SLACK_MILLIS : 0;
+      if (slices.get(i).endMillis() + slack > fault.startMillis()) {
+        return i;
+      }
+    }
+    return slices.size();
+  }
+
+  private List<Slice> steadyBefore(int slice) {
+    return steadyBefore(slice, 0, BEFORE_MILLIS);
+  }
+
+  private List<Slice> steadyBefore(int slice, int earliest, long wantedMillis) {
+    List<Slice> steady = new ArrayList<>();
+    long millis = 0;
+    for (int i = slice - 1; i >= earliest && millis < wantedMillis; i--) {
+      if (contains(Period.STEADY, i)) {
+        steady.add(slices.get(i));
+        millis += slices.get(i).interval().lengthMillis();
+      }
+    }
+    return steady;
+  }
+
+  /** Adds up the stretches without an active fault between this one's end and the calm slice. */
+  private Recovery recovery(Fault fault, int calmSlice) {
+    boolean seen = calmSlice < slices.size();
+    long untilMillis = seen ? slices.get(calmSlice).startMillis() : run.measuredMillis();
+    long blurMillis = slices.get(Math.max(0, calmSlice - 1)).interval().lengthMillis();
+    // A stretch that was cut short may have been calm for up to a second without showing it.
+    long unseenMillis = Calm.SECOND_MILLIS + blurMillis;
+    long atLeast = 0;
+    long atMost = 0;
+    long from = fault.endMillis();
+    for (Fault other : faults) {
+      if (other.startMillis() < untilMillis && other.endMillis() > from) {
+        long stretch = Math.max(0, other.startMillis() - from);
+        atMost += stretch;
+        atLeast += Math.max(0, stretch - unseenMillis);
+        from = other.endMillis();
+      }
+    }
+    long stretch = from < untilMillis ? untilMillis - from : 0;
+    atLeast += Math.max(0, stretch - (seen ? blurMillis : unseenMillis));
+    return new Recovery(atLeast, seen ? atMost + stretch : null);
+  }
+
+  private long unavailableMillis(Fault fault, int first, int end) {
+    long total = 0;
+    long accountedUntil = fault.startMillis();
+    for (int i = first; i < end; i++) {
+      Long lastOk = slices.get(i).interval().lastOkMillis();
+      if (calm.stalled(i)) {
+        total += Math.max(0, slices.get(i).endMillis() - accountedUntil);
+        accountedUntil = Math.max(accountedUntil, slices.get(i).endMillis());
+      } else if (lastOk != null) {
+        accountedUntil = Math.max(accountedUntil, lastOk);
+      }
+    }
+    return total;
+  }
+}

@@ -1,0 +1,135 @@
+package io.redquake.reports.verdict;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import io.redquake.reports.analysis.Analysis;
+import io.redquake.reports.analysis.Periods;
+import io.redquake.reports.analysis.Tally;
+import io.redquake.reports.facts.Counts;
+import io.redquake.reports.facts.Plan;
+import io.redquake.reports.facts.Threshold;
+import io.redquake.reports.facts.Threshold.Period;
+import io.redquake.reports.store.HistogramLog;
+import io.redquake.reports.store.Run;
+import io.redquake.reports.store.Slice;
+import io.redquake.reports.store.SparseHistogram;
+import java.io.IOException;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** Tells what the server must answer for from what the generator may have caused. */
+final class Blame {
+  private final Analysis analysis;
+  private final Run run;
+
+  Blame(Analysis analysis) {
+    this.analysis = analysis;
+    this.run = analysis.run();
+  }
+
+  /**
+   * Operations that were left unsent or timed out because the generator stalled, could not keep the
+   * rate, or was interrupted.
+   */
+  long generatorsErrors(Predicate<Plan.Operation> covered, Period period) {
+    long timeoutNanos = MILLISECONDS.toNanos(run.plan().load().timeoutMillis());
+    int[] operations = operations(covered);
+    long errors = 0;
+    for (int slice = 0; slice < run.slices().size(); slice++) {
+      boolean cutOff = !run.completed() && slice == run.slices().size() - 1;
+      boolean own = analysis.generator().wasLimit() || 2 * stallNanos(slice) > timeoutNanos;
+      if ((own || cutOff) && analysis.periods().contains(period, slice)) {
+        for (int operation : operations) {
+          Counts counts = run.slices().get(slice).interval().operations().get(operation);
+          errors += counts.unsent() + counts.unknown();
+        }
+      }
+    }
+    return errors;
+  }
+
+  /**
+   * Whether a missed bound on a percentile could have held without the generator's delays. No
+   * histogram says which operation had which lag, so each interval is given the benefit of its own
+   * delays: a slow operation is excused if a stall in or just before its interval covers its
+   * excess, and no more of them than the stalls can have touched.
+   */
+  boolean lagDecided(Threshold threshold, Tally tally) throws IOException {
+    Excess excess = new Excess(threshold);
+    try (HistogramLog log = run.histograms()) {
+      for (int slice = 0; slice < run.slices().size(); slice++) {
+        excess.add(slice, log.next());
+      }
+    }
+    double allowedShare = 1 - threshold.requirement().percentile() / 100;
+    long samples = tally.latency().getTotalCount();
+    boolean serviceHolds = excess.service <= allowedShare * tally.service().getTotalCount();
+    boolean latencyHolds = excess.latency <= allowedShare * samples;
+    return excess.excused > 0 && serviceHolds && (latencyHolds || analysis.generator().wasLimit());
+  }
+
+  /** Counts the operations over a limit for which the generator has no excuse. */
+  private final class Excess {
+    final Period period;
+    final int[] operations;
+    final long limitNanos;
+    long latency;
+    long service;
+    long excused = analysis.generator().wasLimit() ? 1 : 0;
+
+    Excess(Threshold threshold) {
+      period = threshold.during();
+      operations = operations(threshold::covers);
+      limitNanos = (long) threshold.requirement().limit();
+    }
+
+    void add(int index, HistogramLog.Entry entry) {
+      Slice slice = run.slices().get(index);
+      Periods periods = analysis.periods();
+      long stallNanos = stallNanos(index);
+      long pauseNanos = slice.interval().pauseNanos();
+      long over = 0;
+      long overUsualLag = 0;
+      long overStall = 0;
+      long serviceOver = 0;
+      long serviceOverPause = 0;
+      for (int operation : operations) {
+        SparseHistogram slow = periods.part(period, index, entry.latency(operation));
+        over += slow.atLeast(limitNanos).count();
+        overUsualLag += slow.atLeast(limitNanos + slice.medianLagNanos()).count();
+        overStall += slow.atLeast(limitNanos + stallNanos).count();
+        SparseHistogram served = periods.part(period, index, entry.service(operation));
+        serviceOver += served.atLeast(limitNanos).count();
+        serviceOverPause += served.atLeast(limitNanos + pauseNanos).count();
+      }
+      // A paused thread also reads replies late, but only of what was in flight.
+      long inFlight = (long) run.plan().load().connections() * run.plan().load().pipeline();
+      // What falls due in a stall waits, and about as much again while that is worked off.
+      double dueInStall =
+          slice.interval().due()
+              * (stallNanos / 1e6)
+              / Math.max(1, slice.interval().lengthMillis());
+      long touched = slice.lag().atLeast(limitNanos / 10).count() + (long) (2 * dueInStall);
+      long blamed = Math.max(overStall, overUsualLag - touched - inFlightIf(pauseNanos, inFlight));
+      latency += blamed;
+      excused += over - blamed;
+      service += Math.max(serviceOverPause, serviceOver - inFlight);
+    }
+
+    private long inFlightIf(long pauseNanos, long inFlight) {
+      return pauseNanos >= limitNanos / 10 ? inFlight : 0;
+    }
+  }
+
+  private long stallNanos(int slice) {
+    return Math.max(
+        run.slices().get(slice).generatorStallNanos(),
+        run.slices().get(Math.max(0, slice - 1)).generatorStallNanos());
+  }
+
+  private int[] operations(Predicate<Plan.Operation> covered) {
+    return IntStream.range(0, run.plan().operations().size())
+        .filter(i -> covered.test(run.plan().operations().get(i)))
+        .toArray();
+  }
+}
