@@ -22,6 +22,9 @@ public record LoadPlan(
     Duration timeout,
     Plan.Shard shard) {
 
+  /** The shard of a run that has only one generator. */
+  public static final Plan.Shard WHOLE = new Plan.Shard(1, 1);
+
   public enum Arrivals {
     EVEN,
     POISSON
@@ -29,6 +32,11 @@ public record LoadPlan(
 
   public boolean closedLoop() {
     return stages.isEmpty();
+  }
+
+  public LoadPlan as(Plan.Shard part) {
+    return new LoadPlan(
+        stages, arrivals, connections, pipeline, threads, warmup, duration, timeout, part);
   }
 
   /** The length of one point of the timeline. */

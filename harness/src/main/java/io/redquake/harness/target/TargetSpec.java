@@ -30,6 +30,8 @@ public final class TargetSpec {
     STANDALONE
   }
 
+  private static final int DEFAULT_MAX_CLIENTS = 10_000;
+  private static final int SPARE_CLIENTS = 500;
   private static final List<String> TLS_FILES = List.of("ca", "cert", "key");
 
   @FunctionalInterface
@@ -94,6 +96,14 @@ public final class TargetSpec {
   /** The settings that the scenario gives a started server. */
   public ServerConfig config() {
     return config;
+  }
+
+  /** The same target, with {@code maxclients} raised if a started server's default is too low. */
+  public TargetSpec withRoomFor(int connections) {
+    int needed = connections + SPARE_CLIENTS;
+    return needed <= DEFAULT_MAX_CLIENTS
+        ? this
+        : new TargetSpec(kind, label, config.withDefault("maxclients", "" + needed), starter);
   }
 
   /**

@@ -44,6 +44,20 @@ public sealed interface Node {
     };
   }
 
+  /** The same value, said to come from elsewhere. */
+  default Node from(String origin) {
+    return switch (this) {
+      case Scalar scalar -> new Scalar(origin, scalar.text());
+      case Sequence sequence -> new Sequence(origin, sequence.items());
+      case Mapping mapping -> new Mapping(origin, mapping.entries());
+    };
+  }
+
+  /** Nothing after a key, as when all its lines are commented out: an empty list or mapping. */
+  default boolean isBlank() {
+    return this instanceof Scalar scalar && scalar.text().isEmpty();
+  }
+
   default UsageException problem(String message) {
     return new UsageException(origin() + ": " + message);
   }
@@ -58,12 +72,18 @@ public sealed interface Node {
 
   /** The items of a list; anything else is a list of one. */
   default List<Node> asList() {
-    return this instanceof Sequence sequence ? sequence.items() : List.of(this);
+    if (this instanceof Sequence sequence) {
+      return sequence.items();
+    }
+    return isBlank() ? List.of() : List.of(this);
   }
 
   default Map<String, Node> asMap(String name) {
     if (this instanceof Mapping mapping) {
       return mapping.entries();
+    }
+    if (isBlank()) {
+      return Map.of();
     }
     throw problem("'" + name + "' must be a mapping, such as {key: value}");
   }

@@ -139,7 +139,12 @@ public final class Settings {
 
   /** A problem with one key, or with the whole mapping if that key is not given. */
   public UsageException problem(String name, String message) {
-    return overrides.getOrDefault(name, given.getOrDefault(name, source)).problem(message);
+    return new UsageException(origin(name) + ": " + message);
+  }
+
+  /** Where a key was written, or where the mapping was if that key is not given. */
+  public String origin(String name) {
+    return overrides.getOrDefault(name, given.getOrDefault(name, source)).origin();
   }
 
   /** The error for a key that must be there. A misspelling is the likelier cause. */
@@ -169,7 +174,7 @@ public final class Settings {
   }
 
   private Settings nested(String name, String shorthand, Node node) {
-    boolean isShort = node instanceof Node.Scalar && !shorthand.isEmpty();
+    boolean isShort = node instanceof Node.Scalar && !node.isBlank() && !shorthand.isEmpty();
     return new Settings(
         name, isShort ? Node.of(node.origin(), Map.of(shorthand, node)) : node, folder);
   }

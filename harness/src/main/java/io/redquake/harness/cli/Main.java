@@ -1,0 +1,126 @@
+package io.redquake.harness.cli;
+
+import io.redquake.harness.run.Interrupt;
+import io.redquake.harness.run.PlanFacts;
+import io.redquake.harness.run.Runner;
+import io.redquake.harness.target.Secrets;
+import io.redquake.reports.verdict.Verdict;
+import io.redquake.workloads.api.RunException;
+import io.redquake.workloads.settings.UsageException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.util.Locale;
+import java.util.function.Supplier;
+import picocli.AutoComplete;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The command line. */
+@Command(
+    name = "redquake",
+    description = "Load, faults and correctness checks for Redis and its look-alikes.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    usageHelpWidth = 100,
+    versionProvider = Main.Version.class,
+    footer = {
+      "",
+      "Exit status: 0 pass, 1 failed, 2 bad usage, 3 incorrect, 4 inconclusive, 5 error."
+    },
+    subcommands = {
+      RunCommand.class,
+      CleanupCommand.class,
+      ServerCommand.class,
+      ListCommand.class,
+      ShowCommand.class,
+      ValidateCommand.class,
+      AutoComplete.GenerateCompletion.class
+    })
+public final class Main {
+  static final int BAD_USAGE = 2;
+
+  private final Supplier<Interrupt> interrupts;
+  private final boolean terminal;
+
+  private Main(Supplier<Interrupt> interrupts, boolean terminal) {
+    this.interrupts = interrupts;
+    this.terminal = terminal;
+  }
+
+  public static void main(String[] arguments) {
+    // Numbers in reports and messages are the same wherever the run is made.
+    Locale.setDefault(Locale.ROOT);
+    boolean terminal = System.console() != null && !"dumb".equals(System.getenv("TERM"));
+    System.exit(commandLine(new Main(Interrupt::bySignals, terminal)).execute(arguments));
+  }
+
+  /** Runs a command within another program, whose signals it leaves alone. */
+  public static int execute(
+      PrintWriter out, PrintWriter err, Interrupt interrupt, String... arguments) {
+    return commandLine(new Main(() -> interrupt, false)).setOut(out).setErr(err).execute(arguments);
+  }
+
+  /** From this call on, Ctrl-C is the command's to act on. Call it once. */
+  Interrupt interrupt() {
+    return interrupts.get();
+  }
+
+  boolean isTerminal() {
+    return terminal;
+  }
+
+  private static CommandLine commandLine(Main main) {
+    return new CommandLine(main)
+        .setExpandAtFiles(false)
+        .setOverwrittenOptionsAllowed(true)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler((e, _) -> badArguments(e))
+        .setExecutionExceptionHandler((e, command, _) -> failed(e, command.getErr()));
+  }
+
+  private static int badArguments(ParameterException e) {
+    CommandLine command = e.getCommandLine();
+    PrintWriter err = command.getErr();
+    if (e instanceof UnmatchedArgumentException unmatched) {
+      // Only the first, without its value: the others may be the password of a mistaken flag.
+      String first = Secrets.strip(unmatched.getUnmatched().getFirst());
+      err.println(
+          "redquake: unknown "
+              + (unmatched.isUnknownOption()
+                  ? "option " + first.replaceFirst("(?s)^(--[^=]*|-.).*", "$1")
+                  : "argument " + first));
+      unmatched.printSuggestions(err);
+    } else if (command.getParent() == null) {
+      command.usage(err);
+      return BAD_USAGE;
+    } else {
+      err.println("redquake: " + Secrets.strip(String.valueOf(e.getMessage())));
+    }
+    err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    return BAD_USAGE;
+  }
+
+  private static int failed(Exception e, PrintWriter err) {
+    err.println(
+        "redquake: "
+            + switch (e) {
+              case UsageException _, RunException _ -> e.getMessage();
+              case IOException _, UncheckedIOException _ -> "a file operation failed: " + e.getMessage();
+              default -> Runner.describeBug(e);
+            });
+    return e instanceof UsageException ? BAD_USAGE : Verdict.ERROR.exitCode();
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"redquake " + PlanFacts.version()};
+    }
+  }
+}

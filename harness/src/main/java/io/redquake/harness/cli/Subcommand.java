@@ -1,0 +1,22 @@
+package io.redquake.harness.cli;
+
+import java.io.PrintWriter;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
+
+/** A command that returns its exit status. */
+@SuppressWarnings("NullAway.Init") // picocli sets the fields
+abstract class Subcommand implements Callable<Integer> {
+  @ParentCommand Main main;
+  @Spec CommandSpec spec;
+
+  final PrintWriter out() {
+    return spec.commandLine().getOut();
+  }
+
+  final ConsoleProgress progress() {
+    return new ConsoleProgress(out(), main.isTerminal());
+  }
+}

@@ -1,0 +1,40 @@
+package io.redquake.harness.run;
+
+import io.redquake.harness.client.SocketSession;
+import io.redquake.harness.scenario.Draft;
+import io.redquake.harness.scenario.Scenario;
+import io.redquake.harness.target.Target;
+import io.redquake.workloads.api.Session;
+import io.redquake.workloads.settings.UsageException;
+import java.time.Duration;
+import java.util.function.UnaryOperator;
+
+/** Removes what a run put on somebody's server, and nothing else. */
+public final class Cleanup {
+  private Cleanup() {}
+
+  /** Cleans up after a run that could not, and says what was done. */
+  public static String after(RunFolder folder, UnaryOperator<Draft> flags) {
+    KeyPrefix prefix = folder.keyPrefix();
+    Scenario scenario = flags.apply(Draft.load(folder.scenarioFile().toString())).read();
+    if (!scenario.target().ours() && !prefix.isUnique()) {
+      throw new UsageException(
+          "This run had no key prefix of its own, so its keys cannot be told from others.");
+    }
+    if (scenario.target().ours()) {
+      return "Nothing to remove: the run started its own server.";
+    }
+    try (Target target = scenario.target().start(false);
+        Workloads workloads = new Workloads(scenario, 1, prefix, folder, () -> 0);
+        Session session = SocketSession.open(target.endpoint(), Duration.ofSeconds(30))) {
+      ServerProfile.requireServing(session);
+      return "Removed %,d keys that began with %s from %s."
+          .formatted(remove(workloads, prefix, session), prefix.text(), scenario.target().label());
+    }
+  }
+
+  static long remove(Workloads workloads, KeyPrefix prefix, Session session) {
+    workloads.all().forEach(workload -> workload.cleanUp(session));
+    return prefix.removeKeys(session);
+  }
+}

@@ -1,0 +1,166 @@
+package io.redquake.harness.scenario;
+
+import io.redquake.workloads.settings.Node;
+import io.redquake.workloads.settings.UsageException;
+import java.io.ByteArrayInputStream;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntFunction;
+import org.snakeyaml.engine.v2.api.Dump;
+import org.snakeyaml.engine.v2.api.DumpSettings;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
+import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.events.AliasEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.NodeEvent;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.parser.Parser;
+import org.snakeyaml.engine.v2.parser.ParserImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
+import org.snakeyaml.engine.v2.schema.FailsafeSchema;
+
+/** Reads YAML into nodes that keep their line and their text as typed, and writes it back. */
+final class Yaml {
+  static final int MAX_BYTES = 2 << 20;
+  private static final int MAX_DEPTH = 32;
+  private static final int MAX_VALUES = 200_000;
+  private static final Set<String> NOTHING = Set.of("~", "null", "Null", "NULL");
+
+  /** An anchored value, and how many values an alias of it stands for. */
+  private record Anchored(Node node, int values) {}
+
+  private final Parser parser;
+  private final IntFunction<String> originOfLine;
+  private final Map<String, Anchored> anchors = new HashMap<>();
+  private int values;
+
+  private Yaml(byte[] text, IntFunction<String> originOfLine) {
+    LoadSettings settings = LoadSettings.builder().build();
+    StreamReader reader =
+        new StreamReader(settings, new YamlUnicodeReader(new ByteArrayInputStream(text)));
+    this.parser = new ParserImpl(settings, reader);
+    this.originOfLine = originOfLine;
+  }
+
+  static Node read(byte[] text, IntFunction<String> originOfLine) {
+    try {
+      return new Yaml(text, originOfLine).document();
+    } catch (MarkedYamlEngineException e) {
+      // Not the library's whole message: it quotes the line, which may hold a password.
+      int line = e.getProblemMark().map(Mark::getLine).orElse(0) + 1;
+      throw new UsageException(originOfLine.apply(line) + ": not valid YAML: " + e.getProblem());
+    } catch (YamlEngineException e) {
+      boolean badEncoding = e.getCause() instanceof CharacterCodingException;
+      throw new UsageException(
+          originOfLine.apply(1)
+              + (badEncoding
+                  ? ": the file's encoding is not UTF-8; save it as UTF-8"
+                  : ": not valid YAML: " + e.getMessage()));
+    }
+  }
+
+  /** Writes maps, lists and strings. */
+  static String write(Object plain) {
+    DumpSettings settings =
+        DumpSettings.builder()
+            .setDefaultFlowStyle(FlowStyle.BLOCK)
+            .setSchema(new FailsafeSchema())
+            .setSplitLines(false)
+            .setDereferenceAliases(true)
+            .build();
+    return new Dump(settings).dumpToString(plain);
+  }
+
+  private Node document() {
+    Node root = new Node.Scalar(originOfLine.apply(1), "");
+    parser.next();
+    while (parser.next().getEventId() == Event.ID.DocumentStart) {
+      Node document = value(0);
+      if (!document.isBlank()) {
+        if (!root.isBlank()) {
+          throw document.problem("a second YAML document begins here; a file holds one scenario");
+        }
+        root = document;
+      }
+      parser.next();
+    }
+    return root;
+  }
+
+  private Node value(int depth) {
+    NodeEvent event = (NodeEvent) parser.next();
+    String origin = originOfLine.apply(event.getStartMark().map(Mark::getLine).orElse(0) + 1);
+    if (depth > MAX_DEPTH) {
+      throw new UsageException(origin + ": values are nested more than " + MAX_DEPTH + " deep");
+    }
+    if (event instanceof AliasEvent alias) {
+      Anchored anchored = anchors.get(alias.getAlias().getValue());
+      if (anchored == null) {
+        throw new UsageException(origin + ": *" + alias.getAlias() + " has no anchor before it");
+      }
+      count(anchored.values(), origin);
+      return anchored.node();
+    }
+    int valuesBefore = values;
+    count(1, origin);
+    Node node =
+        switch (event.getEventId()) {
+          case SequenceStart -> sequence(origin, depth);
+          case MappingStart -> mapping(origin, depth);
+          default -> scalar(origin, (ScalarEvent) event);
+        };
+    event
+        .getAnchor()
+        .ifPresent(name -> anchors.put(name.getValue(), new Anchored(node, values - valuesBefore)));
+    return node;
+  }
+
+  private static Node scalar(String origin, ScalarEvent event) {
+    boolean nothing = event.isPlain() && NOTHING.contains(event.getValue());
+    return new Node.Scalar(origin, nothing ? "" : event.getValue());
+  }
+
+  private Node sequence(String origin, int depth) {
+    List<Node> items = new ArrayList<>();
+    while (!parser.checkEvent(Event.ID.SequenceEnd)) {
+      items.add(value(depth + 1));
+    }
+    parser.next();
+    return new Node.Sequence(origin, items);
+  }
+
+  private Node mapping(String origin, int depth) {
+    Map<String, Node> entries = new LinkedHashMap<>();
+    while (!parser.checkEvent(Event.ID.MappingEnd)) {
+      Node key = value(depth + 1);
+      String name = key.asText("a key");
+      // The key's line, since a block's own first line is the one after it.
+      if (entries.put(name, value(depth + 1).from(key.origin())) != null) {
+        throw key.problem("'" + name + "' is given twice");
+      }
+    }
+    parser.next();
+    Node merged = entries.remove("<<");
+    if (merged != null) {
+      merged.asList().forEach(other -> other.asMap("<<").forEach(entries::putIfAbsent));
+    }
+    return new Node.Mapping(origin, entries);
+  }
+
+  private void count(int more, String origin) {
+    values += more;
+    if (values > MAX_VALUES) {
+      throw new UsageException(
+          origin + ": the scenario has more than " + MAX_VALUES + " values, aliases included");
+    }
+  }
+}
