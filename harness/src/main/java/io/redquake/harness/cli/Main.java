@@ -111,7 +111,8 @@ public final class Main {
         "redquake: "
             + switch (e) {
               case UsageException _, RunException _ -> e.getMessage();
-              case IOException _, UncheckedIOException _ -> "a file operation failed: " + e.getMessage();
+              case IOException _, UncheckedIOException _ ->
+                  "a file operation failed: " + e.getMessage();
               default -> Runner.describeBug(e);
             });
     return e instanceof UsageException ? BAD_USAGE : Verdict.ERROR.exitCode();

@@ -58,7 +58,10 @@ final class LoadPhase implements LoadObserver, AutoCloseable {
 
   @Override
   public void measured(
-      Interval interval, List<Histogram> latency, List<Histogram> service, @Nullable Histogram lag) {
+      Interval interval,
+      List<Histogram> latency,
+      List<Histogram> service,
+      @Nullable Histogram lag) {
     writer.write(interval, latency, service, lag);
     if (phases != null) {
       progress.measured(

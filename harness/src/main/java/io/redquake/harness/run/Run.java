@@ -74,7 +74,8 @@ final class Run {
     target.pid().ifPresent(pid -> progress.step("The server is at " + endpoint + ", pid " + pid));
     try {
       LoadEngine engine = prepare(endpoint);
-      try (FaultRun faults = scenario.faults().prepare(target, prefix.text(), clock, writer::write)) {
+      try (FaultRun faults =
+          scenario.faults().prepare(target, prefix.text(), clock, writer::write)) {
         loadAndVerify(engine, endpoint, profile, faults);
       }
     } finally {

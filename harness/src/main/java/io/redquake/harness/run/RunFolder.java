@@ -63,7 +63,10 @@ public record RunFolder(Path path) {
     for (String file : FILES) {
       if (Files.exists(path.resolve(file))) {
         throw new UsageException(
-            path + " already holds " + file + ", and is never overwritten; give --out a new folder");
+            path
+                + " already holds "
+                + file
+                + ", and is never overwritten; give --out a new folder");
       }
     }
   }

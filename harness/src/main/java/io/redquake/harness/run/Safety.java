@@ -18,7 +18,10 @@ final class Safety {
       reasons.add("without a key prefix, the run may overwrite other keys, and leaves its own");
     }
     for (Mix.Member member : workloads.mix().members()) {
-      member.workload().disruptions(session).forEach(why -> reasons.add(member.name() + ": " + why));
+      member
+          .workload()
+          .disruptions(session)
+          .forEach(why -> reasons.add(member.name() + ": " + why));
     }
     long neededBytes = workloads.all().stream().mapToLong(Workload::estimatedBytes).sum();
     if (neededBytes > server.freeBytes()) {

@@ -19,7 +19,9 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Samples INFO, SLOWLOG and LATENCY during the load, on a connection that no fault goes through. */
+/**
+ * Samples INFO, SLOWLOG and LATENCY during the load, on a connection that no fault goes through.
+ */
 final class ServerMonitor implements AutoCloseable {
   private static final long PERIOD_MILLIS = 500;
   private static final Duration REPLY_LIMIT = Duration.ofSeconds(30);

@@ -67,7 +67,8 @@ final class Workloads implements AutoCloseable {
       member
           .workload()
           .figures()
-          .forEach(f -> facts.accept(new Fact.Figure(member.name(), f.name(), f.value(), f.unit())));
+          .forEach(
+              f -> facts.accept(new Fact.Figure(member.name(), f.name(), f.value(), f.unit())));
     }
   }
 
@@ -85,13 +86,12 @@ final class Workloads implements AutoCloseable {
         result.explanation(),
         result.judged(),
         result.witness().stream()
-            .map(
-                w ->
-                    new Check.Witness(
-                        w.who(),
-                        w.what(),
-                        w.startNanos() - originNanos,
-                        since(originNanos, w.endNanos())))
+            .map(w ->
+                new Check.Witness(
+                    w.who(),
+                    w.what(),
+                    w.startNanos() - originNanos,
+                    since(originNanos, w.endNanos())))
             .toList(),
         loss == null ? null : new Check.Loss(loss.writes(), loss.exact(), loss.windowNanos()));
   }

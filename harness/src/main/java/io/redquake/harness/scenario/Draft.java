@@ -107,7 +107,7 @@ public record Draft(
     return new Draft(change.apply(root), defaultName, folder, workloadParameters, thresholds);
   }
 
-  private static Draft parse(byte[] text, String label, String name, Path folder) {
+  static Draft parse(byte[] text, String label, String name, Path folder) {
     Node root = Yaml.read(text, line -> label + ":" + line);
     if (root.isBlank()) {
       throw root.problem("the scenario is empty");

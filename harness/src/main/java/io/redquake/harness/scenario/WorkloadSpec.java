@@ -49,12 +49,11 @@ public record WorkloadSpec(
     if (specs.size() > MAX_WORKLOADS) {
       throw scenario.problem("workloads", "there may be " + MAX_WORKLOADS + " workloads at most");
     }
-    flagParameters.forEach(
-        (name, value) -> {
-          if (!knownParameters.contains(name)) {
-            throw value.problem("none of the run's workloads has the parameter '" + name + "'");
-          }
-        });
+    flagParameters.forEach((name, value) -> {
+      if (!knownParameters.contains(name)) {
+        throw value.problem("none of the run's workloads has the parameter '" + name + "'");
+      }
+    });
     return specs;
   }
 
