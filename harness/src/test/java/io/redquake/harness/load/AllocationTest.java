@@ -34,7 +34,9 @@ class AllocationTest {
   void theCachePathAllocatesNothingForAnOperation(String pacing) throws InterruptedException {
     Scenario scenario =
         Draft.empty()
-            .set("test", "load={connections: 4, pipeline: 256, warmup: 1s, duration: 2m, timeout: 1m}")
+            .set(
+                "test",
+                "load={connections: 4, pipeline: 256, warmup: 1s, duration: 2m, timeout: 1m}")
             .set("test", pacing)
             .read();
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();

@@ -24,7 +24,9 @@ class ScheduleTest {
 
     assertThat(times)
         .isEqualTo(
-            LongStream.range(-2L * rate, 10L * rate).map(n -> Math.round(n * 1e9 / rate)).toArray());
+            LongStream.range(-2L * rate, 10L * rate)
+                .map(n -> Math.round(n * 1e9 / rate))
+                .toArray());
   }
 
   @Test

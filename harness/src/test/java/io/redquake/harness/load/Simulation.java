@@ -79,10 +79,9 @@ final class Simulation implements Transport {
             ? new ClosedLoop(mix, recorder, 1)
             : new OpenLoop(mix, recorder, schedule(), 1, phases, plan.timeout().toNanos());
     CompletableFuture<Void> load =
-        CompletableFuture.runAsync(
-                () ->
-                    new LoadThread(control, plan, Endpoint.loopback(1), this, recorder, actors)
-                        .run(_ -> pacing))
+        CompletableFuture.runAsync(() ->
+                new LoadThread(control, plan, Endpoint.loopback(1), this, recorder, actors)
+                    .run(_ -> pacing))
             .whenComplete((_, _) -> recorder.finish());
     IntervalCollector collector =
         new IntervalCollector(
@@ -125,14 +124,16 @@ final class Simulation implements Transport {
   public void poll(long timeoutNanos) {
     long wakeNanos = nowNanos + Math.max(1, timeoutNanos);
     if (!deliveries.isEmpty()) {
-      wakeNanos = Math.clamp(after(serverStopped, deliveries.element().atNanos), nowNanos, wakeNanos);
+      wakeNanos =
+          Math.clamp(after(serverStopped, deliveries.element().atNanos), nowNanos, wakeNanos);
     }
     nowNanos = after(generatorStopped, wakeNanos);
     if (after(serverDead, nowNanos) > nowNanos) {
       links.removeIf(link -> link.closed);
       List.copyOf(links).forEach(link -> link.listener.failed("refused"));
     }
-    while (!deliveries.isEmpty() && after(serverStopped, deliveries.element().atNanos) <= nowNanos) {
+    while (!deliveries.isEmpty()
+        && after(serverStopped, deliveries.element().atNanos) <= nowNanos) {
       Delivery delivery = deliveries.remove();
       if (!delivery.link.closed) {
         delivery.action.run();

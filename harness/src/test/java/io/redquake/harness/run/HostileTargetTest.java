@@ -52,13 +52,12 @@ class HostileTargetTest {
     AtomicInteger writes = new AtomicInteger();
 
     Cli.Result run =
-        runAgainst(
-            command ->
-                switch (command) {
-                  case "SET" -> writes.incrementAndGet() == 20 ? answer : "+OK|";
-                  case "PING" -> "+PONG|";
-                  default -> "-ERR unknown command|";
-                });
+        runAgainst(command ->
+            switch (command) {
+              case "SET" -> writes.incrementAndGet() == 20 ? answer : "+OK|";
+              case "PING" -> "+PONG|";
+              default -> "-ERR unknown command|";
+            });
 
     assertThat(run.expectExit(5).output()).contains(message);
     assertThat(run.number("/operations/ok")).isPositive();

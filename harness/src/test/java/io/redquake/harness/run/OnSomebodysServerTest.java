@@ -90,13 +90,12 @@ class OnSomebodysServerTest {
     Path folder = Cli.newFolder(scratch);
     Interrupt interrupt = new Interrupt();
     CompletableFuture<Cli.Result> running =
-        CompletableFuture.supplyAsync(
-            () ->
-                Cli.run(
-                    interrupt,
-                    folder,
-                    BRIEF,
-                    flags("--duration 5m --set target.protocol=3 --target " + uri)));
+        CompletableFuture.supplyAsync(() ->
+            Cli.run(
+                interrupt,
+                folder,
+                BRIEF,
+                flags("--duration 5m --set target.protocol=3 --target " + uri)));
 
     Cli.awaitIntervals(folder, 1);
     String clients = jedis.clientList();
@@ -119,7 +118,9 @@ class OnSomebodysServerTest {
 
     Cli.Result wrong = run("--target", "redis://:hunter2@127.0.0.1:" + server.port());
 
-    assertThat(wrong.expectExit(5).output()).containsOnlyOnce("WRONGPASS").doesNotContain("hunter2");
+    assertThat(wrong.expectExit(5).output())
+        .containsOnlyOnce("WRONGPASS")
+        .doesNotContain("hunter2");
     assertThat(wrong.json().get("verdict").asString()).isEqualTo("error");
     assertThat(wrong.json().get("throughput").isNull()).isTrue();
     assertThat(run(BRIEF).expectExit(5).output()).contains("REDQUAKE_PASSWORD");

@@ -50,7 +50,12 @@ class TourTest {
     Path folder = scratch.resolve("out");
     Path log = scratch.resolve("log");
     Process run =
-        Cli.inOwnProcess(log, "run", flags("--warmup 0s --duration 5m --rate 100 --keys 100"), "--out", folder)
+        Cli.inOwnProcess(
+                log,
+                "run",
+                flags("--warmup 0s --duration 5m --rate 100 --keys 100"),
+                "--out",
+                folder)
             .start();
     List<ProcessHandle> children;
     try {

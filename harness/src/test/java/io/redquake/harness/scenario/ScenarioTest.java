@@ -163,8 +163,6 @@ class ScenarioTest {
   private Cli.Result validate(byte[] file, Object... flags) throws IOException {
     Path path = Files.write(scratch.resolve("my scenario.yaml"), file);
     return Cli.execute(
-        Stream.concat(
-                Stream.of("validate", "--print", path), Stream.of(flags))
-            .toArray());
+        Stream.concat(Stream.of("validate", "--print", path), Stream.of(flags)).toArray());
   }
 }
