@@ -4,6 +4,7 @@ import io.redquake.reports.facts.Interval;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
+import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /** Adds up the load threads' slices into intervals, away from the load threads. */
@@ -31,14 +32,14 @@ final class IntervalCollector {
     sources.forEach(source -> lanes.add(new Lane(source)));
     sum = new Tally(kinds, plan.timeout().multipliedBy(3));
     closedLoop = plan.closedLoop();
-    startNanos = phases.measureStartNanos();
+    startNanos = phases.warmupStartNanos();
   }
 
   boolean isFinished() {
     return lanes.isEmpty();
   }
 
-  /** Waits for the next interval to end, and tells the observer if it is a measured one. */
+  /** Waits for the next interval to end, and tells the observer. */
   void collectNext(LoadObserver observer) throws InterruptedException {
     long endNanos = 0;
     long due = 0;
@@ -61,17 +62,18 @@ final class IntervalCollector {
       }
     }
     long cpuNanos = processCpuNanos.getAsLong();
-    if (endNanos > startNanos || !sum.isEmpty()) {
-      due = closedLoop ? sum.taken() : due;
-      backlog += due - sum.taken();
-      Interval interval =
-          describe(endNanos, due, busiestNanos, pauseNanos, cpuNanos - cpuAtStartNanos);
-      observer.measured(
-          interval, sum.latencies(), sum.serviceTimes(), closedLoop ? null : sum.lags());
-      startNanos = endNanos;
+    boolean measured = endNanos > phases.measureStartNanos();
+    due = closedLoop || !measured ? sum.taken() : due;
+    backlog += due - sum.taken();
+    Interval interval =
+        describe(endNanos, due, busiestNanos, pauseNanos, cpuNanos - cpuAtStartNanos);
+    Histogram lags = closedLoop ? null : sum.lags();
+    if (measured) {
+      observer.measured(interval, sum.latencies(), sum.serviceTimes(), lags);
     } else {
-      observer.warmingUp(phases.millisIntoMeasure(endNanos));
+      observer.warmingUp(interval, sum.latencies(), sum.serviceTimes(), lags);
     }
+    startNanos = endNanos;
     cpuAtStartNanos = cpuNanos;
   }
 

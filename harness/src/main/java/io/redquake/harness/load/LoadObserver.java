@@ -10,8 +10,9 @@ public interface LoadObserver {
   /** Every connection is open, and the times are fixed. */
   default void starting(Phases phases) {}
 
-  /** An interval of the warm-up ended at this time, which is not above 0. */
-  default void warmingUp(long atMillis) {}
+  /** An interval of the warm-up ended. */
+  default void warmingUp(
+      Interval interval, List<Histogram> latency, List<Histogram> service, @Nullable Histogram lag) {}
 
   /** An interval of the measured phase or the drain ended. The histograms are only lent. */
   void measured(

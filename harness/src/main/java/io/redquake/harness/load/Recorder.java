@@ -39,7 +39,7 @@ final class Recorder {
   private final Queue<Tally> spareTallies = new ConcurrentLinkedQueue<>();
   private final Semaphore mayHandOver = new Semaphore(MAX_TALLIES_HANDED_OVER);
 
-  /** The warm-up's, which nobody reads, and the current interval's. */
+  /** For the operations of the warm-up, and for those of the measured phase. */
   private final Tally[] tallies;
 
   private long measureStartNanos = Long.MAX_VALUE;
@@ -126,14 +126,16 @@ final class Recorder {
   }
 
   private void handOver(long endNanos, boolean last) {
-    Tally full = tallies[1];
+    // The warm-up's intervals take the same way, so that its code is compiled beforehand too.
+    int phase = endNanos > measureStartNanos ? 1 : 0;
+    Tally full = tallies[phase];
     full.settle();
     if (full.isEmpty()) {
       full = null;
     } else {
       mayHandOver.acquireUninterruptibly();
       Tally spare = spareTallies.poll();
-      tallies[1] = spare == null ? newTally() : spare;
+      tallies[phase] = spare == null ? newTally() : spare;
     }
     long cpuNanos = threadCpuNanos.getAsLong();
     slices.add(

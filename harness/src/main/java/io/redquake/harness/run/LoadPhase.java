@@ -57,6 +57,12 @@ final class LoadPhase implements LoadObserver, AutoCloseable {
   }
 
   @Override
+  public void warmingUp(
+      Interval interval, List<Histogram> latency, List<Histogram> service, @Nullable Histogram lag) {
+    writer.rehearse(interval, latency, service, lag);
+  }
+
+  @Override
   public void measured(
       Interval interval,
       List<Histogram> latency,

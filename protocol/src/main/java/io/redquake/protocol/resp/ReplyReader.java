@@ -3,6 +3,9 @@ package io.redquake.protocol.resp;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -12,6 +15,17 @@ import java.util.Arrays;
  */
 public final class ReplyReader {
   private static final int VERBATIM_FORMAT_BYTES = "txt:".length();
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle PAIR =
+      MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.LITTLE_ENDIAN);
+
+  // Little-endian, so the first byte is the rightmost: "\r\n", "+OK\r\n" and "$00\r\n".
+  private static final short CRLF = 0x0A0D;
+  private static final long OK = 0x0A0D_4B4F_2BL;
+  private static final long TWO_DIGIT_BULK = 0x0A0D_3030_24L;
+  private static final long TWO_DIGITS_MASK = 0xFFFF_F0F0_FFL;
+  private static final long FIVE_BYTES = 0xFFFF_FFFF_FFL;
 
   private byte[] bytes = {};
   private int start;
@@ -28,6 +42,43 @@ public final class ReplyReader {
     this.start = start;
     this.end = end;
     return rewind();
+  }
+
+  /**
+   * Frames and reads in one step the commonest replies: a whole string of 10 to 99 bytes, and OK.
+   * Returns the offset after the reply, or 0 if it is any other.
+   */
+  int wrapIfShort(byte[] source, int from, int limit) {
+    if (limit - from < Long.BYTES) {
+      return 0;
+    }
+    long word = (long) WORD.get(source, from);
+    int after;
+    if ((word & TWO_DIGITS_MASK) == TWO_DIGIT_BULK) {
+      int tens = (int) word >>> 8 & 15;
+      int ones = (int) word >>> 16 & 15;
+      int size = 10 * tens + ones;
+      after = from + size + 7;
+      if (tens == 0 || tens > 9 || ones > 9 || after > limit || (short) PAIR.get(source, after - 2) != CRLF) {
+        return 0;
+      }
+      type = ReplyType.BULK;
+      offset = from + 5;
+      length = size;
+    } else if ((word & FIVE_BYTES) == OK) {
+      after = from + 5;
+      type = ReplyType.STATUS;
+      offset = from + 1;
+      length = 2;
+    } else {
+      return 0;
+    }
+    bytes = source;
+    start = from;
+    end = after;
+    nextValue = after;
+    elements = 0;
+    return after;
   }
 
   public ReplyReader rewind() {

@@ -34,6 +34,16 @@ public final class ReplyStream {
    * @throws RespException if the bytes are not RESP
    */
   public boolean advance() {
+    // The framer is at a reply's beginning unless the buffer begins with an unfinished one.
+    int end = position > 0 || unfinished.size() == 0 ? reader.wrapIfShort(bytes, position, limit) : 0;
+    if (end == 0) {
+      return advanceByFraming();
+    }
+    position = end;
+    return true;
+  }
+
+  private boolean advanceByFraming() {
     int end = framer.findEnd(bytes, position, limit);
     if (end == ReplyFramer.INCOMPLETE) {
       keepUnfinished();

@@ -16,12 +16,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ReplyStreamTest {
   private static final String EVERY_TYPE =
-      "+OK\r\n-ERR no\r\n:-5\r\n$4\r\na\r\nb\r\n$0\r\n\r\n$-1\r\n*-1\r\n*0\r\n_\r\n,1.5\r\n#t\r\n"
+      "+OK\r\n$12\r\ntwelve bytes\r\n-ERR no\r\n:-5\r\n$4\r\na\r\nb\r\n$0\r\n\r\n$-1\r\n*-1\r\n*0\r\n_\r\n,1.5\r\n#t\r\n"
           + "(12\r\n!3\r\nBAD\r\n=6\r\ntxt:hi\r\n%1\r\n+k\r\n~1\r\n:1\r\n>1\r\n+p\r\n"
           + "|1\r\n+ttl\r\n*1\r\n:9\r\n*2\r\n|1\r\n+a\r\n+b\r\n:1\r\n:2\r\n";
   private static final List<String> MEANING =
       List.of(
           "STATUS OK",
+"BULK twelve bytes",
           "ERROR ERR no",
           "INTEGER -5",
           "BULK a\r\nb",
@@ -64,6 +65,8 @@ class ReplyStreamTest {
         "x",
         "$3\r\nabcd\r\n",
         "$x\r\n",
+"$10\r\neleven bytes\r\n",
+"$1:\r\n01234567890123456789\r\n",
         "*-2\r\n",
         "+OK\rX",
         "$2000000000\r\n",

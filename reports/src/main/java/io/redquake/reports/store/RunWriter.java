@@ -115,6 +115,26 @@ public final class RunWriter implements Closeable {
       List<Histogram> latency,
       List<Histogram> service,
       @Nullable Histogram lag) {
+    byte[] event = line(interval);
+    append(histograms, encode(interval, latency, service, lag));
+    append(events, event);
+  }
+
+  /** Does the work of writing an interval, and keeps nothing: for the warm-up. */
+  public synchronized void rehearse(
+      Interval interval,
+      List<Histogram> latency,
+      List<Histogram> service,
+      @Nullable Histogram lag) {
+    line(interval);
+    encode(interval, latency, service, lag);
+  }
+
+  private byte[] encode(
+      Interval interval,
+      List<Histogram> latency,
+      List<Histogram> service,
+      @Nullable Histogram lag) {
     ByteArrayOutputStream text = new ByteArrayOutputStream();
     total.reset();
     for (int operation = 0; operation < latency.size(); operation++) {
@@ -131,9 +151,7 @@ public final class RunWriter implements Closeable {
     }
     // The untagged line closes an interval in the log, and the event then commits it.
     lines.append(text, null, interval, total);
-    byte[] event = line(interval);
-    append(histograms, text.toByteArray());
-    append(events, event);
+    return text.toByteArray();
   }
 
   private static byte[] line(Fact fact) {
