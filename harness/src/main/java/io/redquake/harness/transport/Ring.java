@@ -31,7 +31,8 @@ final class Ring implements AutoCloseable {
 
   private static final int SUBMISSIONS = 256;
   private static final int COMPLETIONS = 4096;
-  private static final int BUFFERS = 128;
+  private static final int FIRST_BUFFERS = 32;
+  private static final int BUFFERS = 2048;
   private static final int BUFFER_BYTES = 16 * 1024;
   private static final int SUBMISSION_BYTES = 64;
   private static final int COMPLETION_BYTES = 16;
@@ -79,6 +80,7 @@ final class Ring implements AutoCloseable {
   private int submissionTail;
   private int unsubmitted;
   private int bufferTail;
+  private int buffersInUse;
 
   Ring(Libc libc) throws IOException {
     this.libc = libc;
@@ -115,8 +117,15 @@ final class Ring implements AutoCloseable {
       unmapAll();
       throw e;
     }
-    for (int id = 0; id < BUFFERS; id++) {
-      offerBuffer(id);
+    while (buffersInUse < FIRST_BUFFERS) {
+      addBuffer();
+    }
+  }
+
+  /** Buffers take turns, so the pool starts small enough for the cache and grows when it ran dry. */
+  void addBuffer() {
+    if (buffersInUse < BUFFERS) {
+      offerBuffer(buffersInUse++);
     }
   }
 

@@ -186,6 +186,9 @@ public final class UringTransport implements Transport, Ring.Completions {
         fail(result == 0 ? "closed by the server" : Libc.describe(result));
         return;
       }
+      if (result == ENOBUFS) {
+        ring.addBuffer();
+      }
       if (!more) {
         ring.receive(socket, request(RECEIVE));
       }
