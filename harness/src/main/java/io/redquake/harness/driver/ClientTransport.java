@@ -124,12 +124,11 @@ abstract class ClientTransport implements Transport {
     }
 
     private void tell(Runnable event) {
-      forLoadThread.add(
-          () -> {
-            if (!closed) {
-              event.run();
-            }
-          });
+      forLoadThread.add(() -> {
+        if (!closed) {
+          event.run();
+        }
+      });
     }
   }
 }

@@ -72,7 +72,8 @@ record LettuceDriver(
         ClientOptions.builder()
             .autoReconnect(autoReconnect)
             .disconnectedBehavior(whileDisconnected)
-            .protocolVersion(endpoint.login().resp3() ? ProtocolVersion.RESP3 : ProtocolVersion.RESP2)
+            .protocolVersion(
+                endpoint.login().resp3() ? ProtocolVersion.RESP3 : ProtocolVersion.RESP2)
             .socketOptions(SocketOptions.builder().connectTimeout(connectTimeout).build())
             .timeoutOptions(TimeoutOptions.enabled(commandTimeout))
             .build());

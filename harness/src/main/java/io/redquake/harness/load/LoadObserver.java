@@ -12,7 +12,10 @@ public interface LoadObserver {
 
   /** An interval of the warm-up ended. */
   default void warmingUp(
-      Interval interval, List<Histogram> latency, List<Histogram> service, @Nullable Histogram lag) {}
+      Interval interval,
+      List<Histogram> latency,
+      List<Histogram> service,
+      @Nullable Histogram lag) {}
 
   /** An interval of the measured phase or the drain ended. The histograms are only lent. */
   void measured(

@@ -58,7 +58,10 @@ final class LoadPhase implements LoadObserver, AutoCloseable {
 
   @Override
   public void warmingUp(
-      Interval interval, List<Histogram> latency, List<Histogram> service, @Nullable Histogram lag) {
+      Interval interval,
+      List<Histogram> latency,
+      List<Histogram> service,
+      @Nullable Histogram lag) {
     writer.rehearse(interval, latency, service, lag);
   }
 

@@ -122,7 +122,9 @@ final class Ring implements AutoCloseable {
     }
   }
 
-  /** Buffers take turns, so the pool starts small enough for the cache and grows when it ran dry. */
+  /**
+   * Buffers take turns, so the pool starts small enough for the cache and grows when it ran dry.
+   */
   void addBuffer() {
     if (buffersInUse < BUFFERS) {
       offerBuffer(buffersInUse++);

@@ -59,7 +59,11 @@ public final class ReplyReader {
       int ones = (int) word >>> 16 & 15;
       int size = 10 * tens + ones;
       after = from + size + 7;
-      if (tens == 0 || tens > 9 || ones > 9 || after > limit || (short) PAIR.get(source, after - 2) != CRLF) {
+      if (tens == 0
+          || tens > 9
+          || ones > 9
+          || after > limit
+          || (short) PAIR.get(source, after - 2) != CRLF) {
         return 0;
       }
       type = ReplyType.BULK;

@@ -35,7 +35,8 @@ public final class ReplyStream {
    */
   public boolean advance() {
     // The framer is at a reply's beginning unless the buffer begins with an unfinished one.
-    int end = position > 0 || unfinished.size() == 0 ? reader.wrapIfShort(bytes, position, limit) : 0;
+    int end =
+        position > 0 || unfinished.size() == 0 ? reader.wrapIfShort(bytes, position, limit) : 0;
     if (end == 0) {
       return advanceByFraming();
     }

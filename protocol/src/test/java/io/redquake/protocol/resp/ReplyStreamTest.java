@@ -22,7 +22,7 @@ class ReplyStreamTest {
   private static final List<String> MEANING =
       List.of(
           "STATUS OK",
-"BULK twelve bytes",
+          "BULK twelve bytes",
           "ERROR ERR no",
           "INTEGER -5",
           "BULK a\r\nb",
@@ -65,8 +65,8 @@ class ReplyStreamTest {
         "x",
         "$3\r\nabcd\r\n",
         "$x\r\n",
-"$10\r\neleven bytes\r\n",
-"$1:\r\n01234567890123456789\r\n",
+        "$10\r\neleven bytes\r\n",
+        "$1:\r\n01234567890123456789\r\n",
         "*-2\r\n",
         "+OK\rX",
         "$2000000000\r\n",
