@@ -11,12 +11,12 @@ final class CommandThread {
   /** Lua recurses on the native stack. */
   private static final long STACK_BYTES = 32 << 20;
 
-  private final Server server;
+  private final Server server = new Server();
   private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
-  CommandThread(Server server, List<String> arguments, boolean anyFreePort) {
-    this.server = server;
+  CommandThread(List<String> arguments, boolean anyFreePort) {
+
     Thread.ofPlatform()
         .name("redquake-server")
         .daemon()

@@ -33,14 +33,11 @@ public final class EmbeddedServer implements AutoCloseable {
    *     loaded
    */
   public static EmbeddedServer start(String... options) {
-    List<String> arguments = new ArrayList<>(List.of("--loglevel", "warning"));
+    List<String> arguments = new ArrayList<>(List.of("--loglevel", "warning", "--save", ""));
     arguments.addAll(List.of("--enable-debug-command", "local"));
-    Server server = new Server();
-    if (server.config().find("save") != null) {
-      arguments.addAll(List.of("--save", ""));
-    }
+
     arguments.addAll(List.of(options));
-    return new EmbeddedServer(new CommandThread(server, arguments, !arguments.contains("--port")));
+    return new EmbeddedServer(new CommandThread(arguments, !arguments.contains("--port")));
   }
 
   public int port() {

@@ -1,9 +1,22 @@
 package io.redquake.server;
 
 import io.redquake.server.chaos.ChaosCommands;
+import io.redquake.server.command.AdminCommands;
+import io.redquake.server.command.ClientCommands;
+import io.redquake.server.command.ConfigCommands;
 import io.redquake.server.command.ConnectionCommands;
+import io.redquake.server.command.DatabaseCommands;
+import io.redquake.server.command.DebugTools;
+import io.redquake.server.command.DiagnosticCommands;
+import io.redquake.server.command.ExpiryCommands;
+import io.redquake.server.command.InfoCommand;
 import io.redquake.server.command.KeyCommands;
+import io.redquake.server.command.MemoryLimit;
+import io.redquake.server.command.PubSub;
 import io.redquake.server.command.StringCommands;
+import io.redquake.server.command.StringEditCommands;
+import io.redquake.server.command.TableCommands;
+import io.redquake.server.command.TransactionCommands;
 import io.redquake.server.command.collection.CollectionCommands;
 import io.redquake.server.persist.Persistence;
 import io.redquake.server.script.Scripting;
@@ -16,9 +29,22 @@ final class Features {
   private Features() {}
 
   static void install(Server server) {
-    ConnectionCommands.register(server);
+    InfoCommand.register(server);
+    PubSub pubSub = PubSub.register(server);
+    ConnectionCommands.register(server, pubSub);
+    ClientCommands.register(server, pubSub);
     KeyCommands.register(server);
+    DatabaseCommands.register(server);
+    ExpiryCommands.register(server);
     StringCommands.register(server);
+    StringEditCommands.register(server);
+    TransactionCommands.register(server);
+    ConfigCommands.register(server);
+    TableCommands.register(server);
+    DiagnosticCommands.register(server);
+    AdminCommands.register(server);
+    DebugTools.register(server);
+    MemoryLimit.register(server);
 
     CollectionCommands.register(server);
     ChaosCommands.register(server);

@@ -24,6 +24,7 @@ public final class Lifecycle {
   private final Log log;
   private final List<Runnable> startHooks = new ArrayList<>();
   private final List<Runnable> cronHooks = new ArrayList<>();
+  private final List<Runnable> flushHooks = new ArrayList<>();
   private final List<ShutdownHook> shutdownHooks = new ArrayList<>();
   private final List<Runnable> closeHooks = new ArrayList<>();
 
@@ -43,6 +44,15 @@ public final class Lifecycle {
   /** Runs {@code hz} times a second, between commands. */
   public void onCron(Runnable hook) {
     cronHooks.add(hook);
+  }
+
+  /** Runs after the command FLUSHALL, whose effect must outlast a crash. */
+  public void onFlushAll(Runnable hook) {
+    flushHooks.add(hook);
+  }
+
+  public void flushedAll() {
+    flushHooks.forEach(Runnable::run);
   }
 
   public void onShutdown(ShutdownHook hook) {

@@ -5,6 +5,7 @@ import io.redquake.server.command.DebugCommands;
 import io.redquake.server.command.InfoSections;
 import io.redquake.server.config.Config;
 import io.redquake.server.config.ConfigLoader;
+import io.redquake.server.config.ForeignSettings;
 import io.redquake.server.dispatch.Clients;
 import io.redquake.server.dispatch.CommandTable;
 import io.redquake.server.dispatch.Dispatcher;
@@ -49,6 +50,7 @@ public final class Server {
 
   Server() {
     Features.install(this);
+    ForeignSettings.register(config);
   }
 
   public Config config() {
@@ -121,6 +123,8 @@ public final class Server {
       configFile = ConfigLoader.load(config, arguments);
       keyspace.open();
       network.listen(anyFreePort);
+      settings.writePidFile(log);
+      lifecycle.onClose(settings::removePidFile);
       lifecycle.start();
       cron();
       tidy();

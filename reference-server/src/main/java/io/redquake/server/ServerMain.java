@@ -29,7 +29,7 @@ public final class ServerMain {
   }
 
   private static void serve(List<String> arguments) {
-    CommandThread thread = new CommandThread(new Server(), arguments, false);
+    CommandThread thread = new CommandThread(arguments, false);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stopOnSignal(thread)));
     exitAfter(thread);
   }

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
 
 /** The settings that belong to no one feature. */
 public final class ServerSettings {
@@ -17,10 +18,13 @@ public final class ServerSettings {
   private final Setting<String> logFile;
   private final Setting<Path> directory;
   private final Setting<Integer> hz;
+  private final Setting<String> pidFile;
+  private @Nullable Path writtenPidFile;
 
   ServerSettings(Config config) {
     logLevel = config.choice("loglevel", Log.Level.NOTICE);
     logFile = config.text("logfile", "").immutable();
+    pidFile = config.text("pidfile", "").immutable();
     hz = config.integer("hz", 10, 0, Integer.MAX_VALUE);
     directory =
         config
@@ -67,6 +71,26 @@ public final class ServerSettings {
           StandardOpenOption.APPEND);
     } catch (IOException e) {
       System.err.println(line + " (not written to the log file: " + e + ")");
+    }
+  }
+
+  /** As in Redis, the server runs on without the file. */
+  void writePidFile(Log log) {
+    if (!pidFile.get().isEmpty()) {
+      try {
+        writtenPidFile =
+            Files.writeString(
+                directory().resolve(ConfigLoader.toPath(pidFile.get())),
+                ProcessHandle.current().pid() + "\n");
+      } catch (IOException e) {
+        log.warning("Could not write the pidfile: " + e);
+      }
+    }
+  }
+
+  void removePidFile() {
+    if (writtenPidFile != null) {
+      writtenPidFile.toFile().delete();
     }
   }
 }

@@ -4,6 +4,9 @@ package io.redquake.server.base;
 public final class Glob {
   private static final int MISMATCH = -1;
 
+  /** In Redis, a pattern with more runs of stars than this matches nothing. */
+  private static final int MAX_STARS = 1_000;
+
   private Glob() {}
 
   public static boolean matches(Slice pattern, Slice text) {
@@ -19,8 +22,12 @@ public final class Glob {
     int at = 0;
     int afterStar = MISMATCH;
     int starMatchedTo = 0;
+    int stars = 0;
     for (int i = 0; i < length; ) {
       if (at < pattern.length() && pattern.at(at) == '*') {
+        if (at != afterStar && at + 1 < pattern.length() && ++stars > MAX_STARS) {
+          return false;
+        }
         afterStar = ++at;
         starMatchedTo = i;
         continue;

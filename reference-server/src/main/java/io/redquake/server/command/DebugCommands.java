@@ -2,15 +2,18 @@ package io.redquake.server.command;
 
 import io.redquake.server.dispatch.Call;
 import io.redquake.server.dispatch.Command;
+import io.redquake.server.store.Entry;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 
 /** The subcommands of DEBUG, to which any feature may add. */
 public final class DebugCommands {
   private record Subcommand(int arity, String help, Command.Handler handler) {}
 
   private final Map<String, Subcommand> subcommands = new TreeMap<>();
+  private ToLongFunction<Entry> serializer = entry -> 0;
 
   /** The name is in lower case, and the arity counts both names. */
   public void add(String name, int arity, String help, Command.Handler handler) {
@@ -33,5 +36,14 @@ public final class DebugCommands {
       throw call.subcommandSyntax();
     }
     subcommand.handler.handle(call);
+  }
+
+  /** Sets how DEBUG OBJECT learns the size of a value in a dump file. */
+  public void setSerializer(ToLongFunction<Entry> serializedLength) {
+    serializer = serializedLength;
+  }
+
+  long serializedLength(Entry entry) {
+    return serializer.applyAsLong(entry);
   }
 }

@@ -4,10 +4,12 @@ import io.redquake.protocol.resp.Decimals;
 import io.redquake.server.base.Slice;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ public final class Config {
           "gb", 1L << 30);
 
   private final Map<String, Setting<?>> settings = new TreeMap<>();
+  final Map<String, Consumer<List<String>>> directives = new HashMap<>();
 
   public Setting<Boolean> bool(String name, boolean initial) {
     return custom(name, initial, Config::parseBoolean, value -> value ? "yes" : "no");
@@ -62,6 +65,11 @@ public final class Config {
     Setting<T> setting = new Setting<>(this, name, initial, parser, formatter);
     register(name, setting);
     return setting;
+  }
+
+  /** A line of the file that is no setting. The action gets the words after its name. */
+  public void directive(String name, Consumer<List<String>> action) {
+    directives.put(name, action);
   }
 
   void register(String name, Setting<?> setting) {
@@ -129,7 +137,7 @@ public final class Config {
         "argument(s) must be one of the following: " + String.join(", ", known));
   }
 
-  private static String spell(Enum<?> constant) {
+  public static String spell(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

@@ -11,7 +11,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the arguments of {@code redis-server}: an optional file, then {@code --name value}. */
@@ -72,10 +74,7 @@ public final class ConfigLoader {
     return at;
   }
 
-  private void readFile(Path file, int depth) {
-    if (depth > MAX_INCLUDE_DEPTH) {
-      throw new ConfigException(file + " includes itself");
-    }
+  static List<String> readLines(Path file) {
     String text;
     try {
       text = Files.readString(file, ISO_8859_1);
@@ -87,8 +86,15 @@ public final class ConfigLoader {
       throw new ConfigException(file + " has zero bytes in it; save it as UTF-8, not UTF-16");
     }
     int start = text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length() : 0;
+    return text.substring(start).lines().toList();
+  }
+
+  private void readFile(Path file, int depth) {
+    if (depth > MAX_INCLUDE_DEPTH) {
+      throw new ConfigException(file + " includes itself");
+    }
     int number = 0;
-    for (String line : text.substring(start).lines().toList()) {
+    for (String line : readLines(file)) {
       String place = file + ", line " + ++number;
       if (!line.isBlank() && !line.strip().startsWith("#")) {
         apply(split(line, place), place, depth);
@@ -110,21 +116,28 @@ public final class ConfigLoader {
       readFile(toPath(words.get(1)), depth + 1);
       return;
     }
-    Setting<?> setting = config.find(name);
-    if (setting == null) {
-      throw new ConfigException(place + ": '" + name + "' is not a setting of this server");
-    }
-    if (words.size() < 2 || (words.size() > 2 && !setting.takesManyWords())) {
-      throw new ConfigException(place + ": wrong number of arguments for '" + name + "'");
-    }
-    String value = String.join(" ", words.subList(1, words.size()));
-    if (setting.isAccumulating() && !seen.add(setting) && !value.isEmpty()) {
-      value = (setting.text() + " " + value).strip();
-    }
     try {
-      setting.parse(value);
+      Consumer<List<String>> directive =
+          config.directives.getOrDefault(
+              name.toLowerCase(Locale.ROOT), values -> set(name, values));
+      directive.accept(words.subList(Math.min(1, words.size()), words.size()));
     } catch (ConfigException e) {
       throw new ConfigException(place + ": '" + name + "': " + e.getMessage(), e);
     }
+  }
+
+  private void set(String name, List<String> values) {
+    Setting<?> setting = config.find(name);
+    if (setting == null) {
+      throw new ConfigException("not a setting of this server");
+    }
+    if (values.isEmpty() || (values.size() > 1 && !setting.takesManyWords())) {
+      throw new ConfigException("wrong number of arguments");
+    }
+    String value = String.join(" ", values);
+    if (setting.isAccumulating() && !seen.add(setting) && !value.isEmpty()) {
+      value = (setting.text() + " " + value).strip();
+    }
+    setting.parse(value);
   }
 }

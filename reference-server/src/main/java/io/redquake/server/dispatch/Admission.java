@@ -1,7 +1,10 @@
 package io.redquake.server.dispatch;
 
+import io.redquake.server.config.Config;
+import io.redquake.server.config.Setting;
 import io.redquake.server.store.Keyspace;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The states of the server in which a client's command is refused, in Redis's order. */
@@ -16,13 +19,19 @@ public final class Admission {
 
   private final Keyspace keyspace;
   private final Clients clients;
-  private BooleanSupplier memoryCheck = () -> true;
+  private final Setting<Integer> minReplicas;
+  private Supplier<@Nullable String> memoryCheck = () -> null;
+  private Predicate<Client> protection = client -> false;
   private boolean outOfMemory;
   private @Nullable String writeRefusal;
   private @Nullable String busyRefusal;
   private @Nullable Interceptor interceptor;
 
-  Admission(Keyspace keyspace, Clients clients) {
+  Admission(Config config, Keyspace keyspace, Clients clients) {
+    minReplicas =
+        config
+            .integer("min-replicas-to-write", 0, 0, Integer.MAX_VALUE)
+            .alias("min-slaves-to-write");
     this.keyspace = keyspace;
     this.clients = clients;
   }
@@ -33,7 +42,9 @@ public final class Admission {
   }
 
   public @Nullable String writeRefusal() {
-    return writeRefusal;
+    return writeRefusal == null && minReplicas.get() > 0
+        ? "NOREPLICAS Not enough good replicas to write."
+        : writeRefusal;
   }
 
   /** Sets the error for all but ALLOW_BUSY commands; null accepts them again. */
@@ -46,12 +57,21 @@ public final class Admission {
     this.interceptor = interceptor;
   }
 
+  public @Nullable String busyRefusal() {
+    return busyRefusal;
+  }
+
+  /** Sets who may run PROTECTED commands. */
+  public void setProtection(Predicate<Client> allowed) {
+    protection = allowed;
+  }
+
   public boolean isBusy() {
     return busyRefusal != null;
   }
 
-  /** The check evicts what it can and returns whether there is room for writes. */
-  public void setMemoryCheck(BooleanSupplier check) {
+  /** The check evicts what it can and returns the error for writes, or null if there is room. */
+  public void setMemoryCheck(Supplier<@Nullable String> check) {
     memoryCheck = check;
   }
 
@@ -65,18 +85,23 @@ public final class Admission {
     if (clients.needsLogin(client) && !command.has(Flags.NO_AUTH)) {
       return "NOAUTH Authentication required.";
     }
+    if (command.has(Flags.PROTECTED) && !protection.test(client)) {
+      return "ERR DEBUG command not allowed. If the enable-debug-command option is set to \"local\", you can run it from a local connection, otherwise you need to set this option in the configuration file, and then restart the server.";
+    }
     if (client.inMulti && command.has(Flags.NO_MULTI)) {
       return "ERR Command not allowed inside a transaction";
     }
     if (busyRefusal == null && !keyspace.isLoading()) {
-      outOfMemory = !memoryCheck.getAsBoolean();
+      String full = memoryCheck.get();
+      outOfMemory = full != null;
       boolean queues = client.inMulti && !command.has(Flags.NOT_QUEUED);
       if (outOfMemory && (queues || (flags & Flags.DENY_OOM) != 0)) {
-        return OUT_OF_MEMORY;
+        return full;
       }
     }
-    if (writeRefusal != null && ((flags & Flags.WRITE) != 0 || command.name().equals("ping"))) {
-      return writeRefusal;
+    if (((flags & Flags.WRITE) != 0 && writeRefusal() != null)
+        || (writeRefusal != null && command.name().equals("ping"))) {
+      return writeRefusal();
     }
     if (client.subscriptions() > 0
         && !client.reply().isResp3()

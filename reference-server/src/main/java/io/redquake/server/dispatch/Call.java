@@ -90,6 +90,11 @@ public final class Call extends Arguments {
     return (secrets & 1L << Math.min(index, Long.SIZE - 1)) != 0;
   }
 
+  /** An argument as an error message shows it: up to a zero byte. */
+  public String excerpt(int index) {
+    return CommandTable.excerpt(this, index, length(index));
+  }
+
   public CommandException wrongArity() {
     return CommandTable.wrongArity(command());
   }

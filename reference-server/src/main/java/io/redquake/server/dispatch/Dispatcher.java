@@ -42,7 +42,7 @@ public final class Dispatcher {
     this.propagation = propagation;
     this.stats = stats;
     this.log = log;
-    admission = new Admission(keyspace, clients);
+    admission = new Admission(config, keyspace, clients);
     pause = new Pause(keyspace);
     slowLog = new SlowLog(config);
     latency = new LatencyMonitor(config);

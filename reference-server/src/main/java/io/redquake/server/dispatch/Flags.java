@@ -42,6 +42,9 @@ public final class Flags {
   /** Allowed for a subscribed RESP2 client. */
   public static final int WHILE_SUBSCRIBED = 1 << 20;
 
+  /** Needs {@code enable-debug-command}. */
+  public static final int PROTECTED = 1 << 21;
+
   /** The names that COMMAND gives, by bit. */
   static final List<String> NAMES =
       List.of(

@@ -27,5 +27,8 @@ public interface Link {
 
   long unsentBytes();
 
+  /** What its buffers take, used or not. */
+  long heapBytes();
+
   long lastActiveMillis();
 }

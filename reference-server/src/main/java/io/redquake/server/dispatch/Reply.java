@@ -117,6 +117,25 @@ public final class Reply {
     }
   }
 
+  public void bigNumber(String digits) {
+    if (resp3) {
+      line('(', digits);
+    } else {
+      bulk(digits);
+    }
+  }
+
+  /** One pair of a map. */
+  public void field(String name, String value) {
+    bulk(name);
+    bulk(value);
+  }
+
+  public void field(String name, long value) {
+    bulk(name);
+    integer(value);
+  }
+
   public void nullBulk() {
     out.raw(resp3 ? NULL : NULL_BULK);
   }

@@ -13,6 +13,7 @@ public final class Stats {
   public long errors;
   public long connections;
   public long rejectedConnections;
+  public long evictedClients;
   public long inputBytes;
   public long outputBytes;
   public long reads;
@@ -39,6 +40,7 @@ public final class Stats {
     errors = 0;
     connections = 0;
     rejectedConnections = 0;
+    evictedClients = 0;
     inputBytes = 0;
     outputBytes = 0;
     reads = 0;

@@ -15,7 +15,7 @@ import java.nio.channels.SocketChannel;
  * thread may call them while the command thread waits.
  */
 final class Connection implements Link {
-  private static final int KEPT_OUTPUT_BYTES = 16 * 1024;
+  private static final int KEPT_OUTPUT_BYTES = 1024;
   private static final int MAX_BYTES_PER_TURN = 4 << 20;
 
   final Input input = new Input();
@@ -31,6 +31,7 @@ final class Connection implements Link {
   boolean broken;
   long lastActiveMillis;
   long overSoftLimitSinceMillis;
+  long accountedBytes;
 
   /** What the last {@link #receive} or {@link #send} moved. */
   int transferred;
@@ -41,6 +42,7 @@ final class Connection implements Link {
   private final SocketAddress remote;
   private final SocketAddress local;
   private int sent;
+  private int peakBytes;
   private int interest = SelectionKey.OP_READ;
 
   Connection(Network network, SocketChannel channel, SelectionKey key) throws IOException {
@@ -67,6 +69,7 @@ final class Connection implements Link {
           && input.size() < parser.wantedBytes()
           && transferred < MAX_BYTES_PER_TURN);
       broken |= count < 0;
+      peakBytes = Math.max(peakBytes, input.size());
     } catch (IOException | OutOfMemoryError e) {
       broken = true;
     }
@@ -75,6 +78,7 @@ final class Connection implements Link {
   void send(Scratch scratch) {
     RespWriter out = client.reply().writer();
     ByteBuffer transfer = scratch.transfer;
+    peakBytes = Math.max(peakBytes, out.size());
     transferred = 0;
     try {
       while (sent < out.size() && transferred < MAX_BYTES_PER_TURN) {
@@ -111,8 +115,19 @@ final class Connection implements Link {
     }
   }
 
+  /** Trims if the buffers have been far too large since the last call. */
+  void trimIfUnused() {
+    if (heapBytes() > 8L * peakBytes + KEPT_OUTPUT_BYTES) {
+      trim();
+    }
+    peakBytes = 0;
+  }
+
   /** Lets go of buffers that a burst has grown. */
   void trim() {
+    if (executing) {
+      return;
+    }
     if (input.trim()) {
       client.call().release();
     }
@@ -177,6 +192,13 @@ final class Connection implements Link {
   @Override
   public long unsentBytes() {
     return client.reply().writer().size() - sent;
+  }
+
+  @Override
+  public long heapBytes() {
+    return input.heapBytes()
+        + client.reply().writer().buffer().length
+        + client.transaction().heapBytes();
   }
 
   @Override

@@ -16,6 +16,10 @@ final class Input {
   int end;
   private byte[] own = NOTHING;
 
+  long heapBytes() {
+    return own.length;
+  }
+
   int size() {
     return end - start;
   }

@@ -20,11 +20,12 @@ public final class NetSettings {
   final Setting<Integer> idleTimeoutSeconds;
   final Setting<Integer> keepAliveSeconds;
   final Setting<Long> maxQueryBytes;
+  final Setting<Long> maxClientBytes;
   final Setting<OutputLimits> outputLimits;
 
   NetSettings(Config config) {
-    port = config.integer("port", 6379, 0, 65_535);
-    bind = config.text("bind", DEFAULT_BIND).manyWords();
+    port = config.integer("port", 6379, 0, 65_535).immutable();
+    bind = config.text("bind", DEFAULT_BIND).manyWords().immutable();
     unixSocket = config.text("unixsocket", "").immutable();
     unixSocketPermissions = config.text("unixsocketperm", "0").immutable();
     backlog = config.integer("tcp-backlog", 511, 0, Integer.MAX_VALUE).immutable();
@@ -34,6 +35,7 @@ public final class NetSettings {
     keepAliveSeconds = config.integer("tcp-keepalive", 300, 0, Integer.MAX_VALUE);
     maxBulkBytes = config.memory("proto-max-bulk-len", 512 << 20, 1 << 20, Long.MAX_VALUE);
     maxQueryBytes = config.memory("client-query-buffer-limit", 1 << 30, 1 << 20, Long.MAX_VALUE);
+    maxClientBytes = config.memory("maxmemory-clients", 0, 0, Long.MAX_VALUE);
     ioThreads = config.integer("io-threads", 1, 1, 128).immutable();
     ioThreadsDoReads = config.bool("io-threads-do-reads", false).immutable();
     outputLimits =

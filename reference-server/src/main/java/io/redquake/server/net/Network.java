@@ -25,7 +25,7 @@ import java.util.function.Consumer;
 /** Accepts connections, turns their input into commands, and sends the replies. */
 public final class Network {
   private static final int MAX_ACCEPTS_PER_TURN = 1_000;
-  private static final int TRIM_AFTER_IDLE_MILLIS = 2_000;
+
   private static final String PROTECTED_MODE =
       "-DENIED Redis is running in protected mode: no password is set, so only connections over"
           + " loopback are accepted. Set requirepass or, on a network that you trust, set"
@@ -39,6 +39,7 @@ public final class Network {
   private final Log log;
   private final Selector selector;
   private final Listeners listeners;
+  private final BufferLimits limits;
   private final List<Turn> turns = new ArrayList<>();
   private final List<Connection> unflushed = new ArrayList<>();
   private final Queue<Connection> resumed = new ArrayDeque<>();
@@ -77,6 +78,7 @@ public final class Network {
       throw new UncheckedIOException(e);
     }
     listeners = new Listeners(settings, selector);
+    limits = new BufferLimits(settings, clients, stats, log);
   }
 
   public NetSettings settings() {
@@ -170,12 +172,7 @@ public final class Network {
     } finally {
       connection.executing = false;
     }
-    if (connection.input.size() + connection.client.transaction().heapBytes()
-        > settings.maxQueryBytes.get()) {
-      stats.queryLimitDisconnections++;
-      log.warning("Closing " + connection.remoteAddress() + ": its query buffer is over the limit");
-      connection.broken = true;
-    }
+    limits.checkInput(connection);
     if (connection.broken) {
       connection.close();
     } else {
@@ -222,7 +219,7 @@ public final class Network {
       client.reply().error(error);
       connection.closeAfterReply();
     }
-    enforceOutputLimit(connection);
+    limits.check(connection, nowMillis);
     return done > 0;
   }
 
@@ -269,28 +266,13 @@ public final class Network {
       connection.close();
     } else {
       connection.updateInterest();
-      enforceOutputLimit(connection);
+      limits.check(connection, nowMillis);
     }
   }
 
-  private void enforceOutputLimit(Connection connection) {
-    OutputLimits limits = settings.outputLimits.get();
-    OutputLimits.Limit limit =
-        connection.client.subscriptions() > 0 ? limits.pubsub() : limits.normal();
-    long bytes = connection.unsentBytes();
-    boolean over = limit.hardBytes() > 0 && bytes >= limit.hardBytes();
-    if (limit.softBytes() == 0 || bytes < limit.softBytes()) {
-      connection.overSoftLimitSinceMillis = 0;
-    } else if (connection.overSoftLimitSinceMillis == 0) {
-      connection.overSoftLimitSinceMillis = nowMillis;
-    } else {
-      over |= nowMillis - connection.overSoftLimitSinceMillis > 1_000 * limit.softSeconds();
-    }
-    if (over && !connection.broken) {
-      stats.outputLimitDisconnections++;
-      log.warning("Closing " + connection.remoteAddress() + ": its output is over the limit");
-      connection.close();
-    }
+  /** What the buffers of all clients take. */
+  public long bufferBytes() {
+    return limits.totalBytes();
   }
 
   /** Closes idle clients and gives back the buffers of quiet ones. About once a second. */
@@ -304,10 +286,10 @@ public final class Network {
         boolean waits = client.isBlocked() || client.subscriptions() > 0 || client.isMonitor();
         if (timeoutMillis > 0 && idleMillis > timeoutMillis && !waits) {
           connection.close();
-        } else if (idleMillis > TRIM_AFTER_IDLE_MILLIS) {
-          connection.trim();
+        } else {
+          connection.trimIfUnused();
         }
-        enforceOutputLimit(connection);
+        limits.check(connection, nowMillis);
       }
     }
   }
@@ -359,6 +341,7 @@ public final class Network {
 
   void forget(Connection connection, SocketChannel channel) {
     clients.disconnect(connection.client);
+    limits.forget(connection);
     try {
       channel.close();
     } catch (IOException e) {

@@ -14,25 +14,28 @@ final class Contents {
   final KeyTable expiring;
   long expiryCursor;
   long averageTtlMillis;
-  private long dataBytes;
+  private final ByteCount dataBytes;
+  private final ByteCount tableBytes;
 
   /** Keys with lower hashes are in the snapshot already; all are when none is running. */
   private long snapshotCursor = KeyTable.END;
 
   private Consumer<Entry> snapshotSink = entry -> {};
 
-  Contents() {
+  Contents(ByteCount total) {
+    dataBytes = new ByteCount(total);
+    tableBytes = new ByteCount(total);
     long seed = Hashing.newSeed();
-    keys = new KeyTable(seed);
-    expiring = new KeyTable(seed);
+    keys = new KeyTable(seed, tableBytes);
+    expiring = new KeyTable(seed, tableBytes);
   }
 
   long dataBytes() {
-    return dataBytes;
+    return dataBytes.get();
   }
 
   long heapBytes() {
-    return dataBytes + keys.heapBytes() + expiring.heapBytes();
+    return dataBytes.get() + tableBytes.get();
   }
 
   int hash(Slice key) {
@@ -59,7 +62,7 @@ final class Contents {
       release(old);
     }
     Records.set(record, Records.SNAPSHOT_DONE, awaitsSnapshot(hash));
-    dataBytes += Records.heapBytes(record.length);
+    dataBytes.add(Records.heapBytes(record.length));
     if (stored instanceof Value value) {
       account(value);
     }
@@ -83,9 +86,9 @@ final class Contents {
   }
 
   private void release(Object stored) {
-    dataBytes -= Records.heapBytes(Records.of(stored).length);
+    dataBytes.add(-Records.heapBytes(Records.of(stored).length));
     if (stored instanceof Value value) {
-      dataBytes -= value.accountedBytes;
+      dataBytes.add(-value.accountedBytes);
       value.accountedBytes = 0;
       value.record = Value.DETACHED;
     }
@@ -93,7 +96,7 @@ final class Contents {
 
   void account(Value value) {
     long bytes = value.heapBytes();
-    dataBytes += bytes - value.accountedBytes;
+    dataBytes.add(bytes - value.accountedBytes);
     value.accountedBytes = bytes;
   }
 
@@ -119,7 +122,7 @@ final class Contents {
     Records.setExpiry(record, Records.expiry(old));
     if (stored instanceof Value value) {
       value.record = record;
-      dataBytes += record.length - old.length;
+      dataBytes.add(record.length - old.length);
       return value;
     }
     put(hash, stored, record);

@@ -27,13 +27,14 @@ public final class Database {
   private static final int SLACK_BYTES = 24;
 
   final Map<Slice, Set<Watcher>> watchers = new HashMap<>();
-  Contents contents = new Contents();
+  Contents contents;
   private final Keyspace keyspace;
   private final int index;
 
   Database(Keyspace keyspace, int index) {
     this.keyspace = keyspace;
     this.index = index;
+    contents = new Contents(keyspace.bytes);
   }
 
   public int index() {
@@ -58,23 +59,29 @@ public final class Database {
   }
 
   public <V extends Value> @Nullable V read(Slice key, Class<V> type) {
-    return as(type, touch(count(key, find(contents.hash(key), key))));
+    return as(type, access(count(key, find(contents.hash(key), key))));
   }
 
   /** The string's record, to be read through {@link Records}. */
   public byte @Nullable [] readString(Slice key) {
-    return asString(touch(count(key, find(contents.hash(key), key))));
+    return asString(access(count(key, find(contents.hash(key), key))));
   }
 
   /** As {@link #readString}, but a key of another type is null too. */
   public byte @Nullable [] readIfString(Slice key) {
-    return touch(count(key, find(contents.hash(key), key))) instanceof byte[] record
+    return access(count(key, find(contents.hash(key), key))) instanceof byte[] record
         ? record
         : null;
   }
 
   public @Nullable Entry read(Slice key) {
-    return entry(touch(count(key, find(contents.hash(key), key))));
+    return entry(access(count(key, find(contents.hash(key), key))));
+  }
+
+  /** A read that is an access even under CLIENT NO-TOUCH. */
+  public @Nullable Entry touch(Slice key) {
+    keyspace.access.setPaused(false);
+    return read(key);
   }
 
   /** A read that is no access, as that of TYPE or TTL. */
@@ -132,7 +139,7 @@ public final class Database {
   /** Gives the key a collection that no key holds, whatever it held. The caller names the event. */
   public void put(Slice key, Value value, long expiryMillis) {
     int hash = contents.hash(key);
-    Object old = touch(find(hash, key));
+    Object old = access(find(hash, key));
     value.record = newRecord(key, old, 0, expiryMillis);
     insert(hash, key, old, value);
     signal(key, 1);
@@ -148,7 +155,22 @@ public final class Database {
   /** Gives the key a string, whatever it held. The caller names the event. */
   public void setString(Slice key, byte[] bytes, int offset, int length, long expiryMillis) {
     int hash = contents.hash(key);
-    Object old = findForChange(hash, key);
+    store(hash, key, findForChange(hash, key), bytes, offset, length, expiryMillis);
+  }
+
+  /** Replaces what {@link #writeString} has just returned, and keeps the expiry. */
+  public void replaceString(Slice key, byte @Nullable [] record, byte[] bytes, int length) {
+    store(contents.hash(key), key, record, bytes, 0, length, KEEP_EXPIRY);
+  }
+
+  private void store(
+      int hash,
+      Slice key,
+      @Nullable Object old,
+      byte[] bytes,
+      int offset,
+      int length,
+      long expiryMillis) {
     long expiry = expiryMillis;
     if (expiry == KEEP_EXPIRY) {
       expiry = old == null ? NO_EXPIRY : Records.expiry(Records.of(old));
@@ -230,7 +252,7 @@ public final class Database {
     return stored != null;
   }
 
-  /** Gives a key that this database lacks the value and expiry of {@code source}. */
+  /** Gives the key the value and expiry of {@code source}, whatever it held. */
   public void copyIn(Slice key, Entry source) {
     if (source.stored instanceof Value value) {
       put(key, value.copy(), source.expiryMillis());
@@ -270,7 +292,8 @@ public final class Database {
   public void flush() {
     keyspace.dirty += size();
     if (size() > 0) {
-      replaceContents(new Contents());
+      keyspace.bytes.add(-contents.heapBytes());
+      replaceContents(new Contents(keyspace.bytes));
     }
   }
 
@@ -341,7 +364,7 @@ public final class Database {
   }
 
   private @Nullable Object findForChange(int hash, Slice key) {
-    Object stored = touch(find(hash, key));
+    Object stored = access(find(hash, key));
     if (stored != null) {
       contents.beforeChange(hash, stored);
     }
@@ -358,7 +381,7 @@ public final class Database {
     return stored;
   }
 
-  private @Nullable Object touch(@Nullable Object stored) {
+  private @Nullable Object access(@Nullable Object stored) {
     if (stored != null) {
       keyspace.access.touch(Records.of(stored));
     }

@@ -20,20 +20,18 @@ final class KeyTable {
   private final long seed;
   private Segment[] directory = {new Segment(0, Segment.MIN_SLOTS)};
   private int directoryShift = Integer.SIZE;
-  private long heapBytes = directory[0].heapBytes();
+  private final ByteCount heapBytes;
   private int size;
 
   /** Tables filled in each other's order need different seeds, or their keys would cluster. */
-  KeyTable(long seed) {
+  KeyTable(long seed, ByteCount heapBytes) {
+    this.heapBytes = heapBytes;
+    heapBytes.add(directory[0].heapBytes());
     this.seed = seed;
   }
 
   int size() {
     return size;
-  }
-
-  long heapBytes() {
-    return heapBytes;
   }
 
   int hash(byte[] key, int offset, int length) {
@@ -104,7 +102,7 @@ final class KeyTable {
     int bit = Integer.MIN_VALUE >>> full.depth;
     install(hash & ~bit, low);
     install(hash | bit, high);
-    heapBytes += high.heapBytes();
+    heapBytes.add(high.heapBytes());
   }
 
   private void shrink(int hash) {
@@ -121,7 +119,7 @@ final class KeyTable {
       }
       Segment merged = new Segment(sparse.depth - 1, Segment.slotsFor(together));
       sibling.copyTo(merged, merged);
-      heapBytes -= sibling.heapBytes();
+      heapBytes.add(-sibling.heapBytes());
       rebuild(hash, merged);
       sparse = merged;
     }
@@ -131,7 +129,7 @@ final class KeyTable {
     Segment old = segment(hash);
     old.copyTo(replacement, replacement);
     install(hash, replacement);
-    heapBytes += replacement.heapBytes() - old.heapBytes();
+    heapBytes.add(replacement.heapBytes() - old.heapBytes());
   }
 
   private void install(int hash, Segment segment) {

@@ -35,6 +35,7 @@ public final class Keyspace {
   }
 
   final AccessTracker access;
+  final ByteCount bytes = new ByteCount(null);
   Counters counters = new Counters();
   RemovalListener removalListener = (database, key) -> {};
   @Nullable ArrivalListener arrivalListener;
@@ -125,11 +126,7 @@ public final class Keyspace {
 
   /** The heap that keys, values and tables hold. */
   public long bytesUsed() {
-    long bytes = 0;
-    for (Database database : databases) {
-      bytes += database.contents.heapBytes();
-    }
-    return bytes;
+    return bytes.get();
   }
 
   public long keyCount() {

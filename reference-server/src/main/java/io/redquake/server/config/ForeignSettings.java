@@ -1,0 +1,64 @@
+package io.redquake.server.config;
+
+/**
+ * Settings of Redis for what this server lacks or leaves to the JVM, so that a real redis.conf
+ * loads. Those that would change who can connect, or where the data lives, are refused.
+ */
+public final class ForeignSettings {
+  /** Names, with Redis's default after the equals sign. They are kept and have no effect. */
+  private static final String WITHOUT_EFFECT =
+      """
+      lazyfree-lazy-eviction=no;lazyfree-lazy-expire=no;lazyfree-lazy-server-del=no
+      lazyfree-lazy-user-del=no;lazyfree-lazy-user-flush=no;maxmemory-eviction-tenacity=10
+      daemonize=no;supervised=no;always-show-logo=no;set-proc-title=yes;locale-collate=
+      proc-title-template={title} {listen-addr} {server-mode};syslog-enabled=no;syslog-ident=redis
+      syslog-facility=local0;crash-log-enabled=yes;crash-memcheck-enabled=yes;oom-score-adj=no
+      oom-score-adj-values=0 200 800;disable-thp=yes;jemalloc-bg-thread=yes;activedefrag=no
+      activerehashing=yes;dynamic-hz=yes;latency-tracking=yes;acllog-max-len=128
+      latency-tracking-info-percentiles=50 99 99.9;acl-pubsub-default=resetchannels
+      enable-module-command=no;tracking-table-max-keys=1000000;hll-sparse-max-bytes=3000
+      stream-node-max-bytes=4096;stream-node-max-entries=100;rdb-del-sync-files=no
+      aof-rewrite-incremental-fsync=yes;rdb-save-incremental-fsync=yes;aof-timestamp-enabled=no
+      no-appendfsync-on-rewrite=no;sanitize-dump-payload=no;masteruser=
+      replica-serve-stale-data=yes;slave-serve-stale-data=yes;replica-read-only=yes
+      slave-read-only=yes;replica-lazy-flush=no;slave-lazy-flush=no;replica-priority=100
+      slave-priority=100;replica-ignore-maxmemory=yes;min-replicas-max-lag=10;min-slaves-max-lag=10
+      repl-diskless-sync=yes;repl-diskless-sync-delay=5;repl-diskless-sync-max-replicas=0
+      repl-diskless-load=disabled;repl-disable-tcp-nodelay=no;repl-ping-replica-period=10
+      repl-timeout=60;repl-backlog-size=1048576;repl-backlog-ttl=3600;cluster-node-timeout=15000
+      """;
+
+  private static final String FIXED = "cluster-enabled=no;tls-port=0;aclfile=;replicaof=;slaveof=";
+
+  private ForeignSettings() {}
+
+  /** Call it last: it leaves out what a feature has declared. */
+  public static void register(Config config) {
+    config.text("masterauth", "").sensitive();
+    for (String pair : WITHOUT_EFFECT.strip().replace('\n', ';').split(";", -1)) {
+      String[] parts = pair.split("=", 2);
+      if (config.find(parts[0]) != null) {
+        continue;
+      }
+      if (parts[0].startsWith("lazyfree")) {
+        config.bool(parts[0], false);
+      } else {
+        config.text(parts[0], parts[1]).manyWords();
+      }
+    }
+    for (String pair : FIXED.split(";", -1)) {
+      String[] parts = pair.split("=", 2);
+      config
+          .custom(parts[0], parts[1], text -> only(parts[1], text), text -> text)
+          .manyWords()
+          .immutable();
+    }
+  }
+
+  private static String only(String supported, String text) {
+    if (!text.equalsIgnoreCase(supported)) {
+      throw new ConfigException("this server has no cluster mode, replication, TLS or ACL rules");
+    }
+    return supported;
+  }
+}
