@@ -57,7 +57,7 @@ public final class BatchWorkload extends LedgerWorkload {
   }
 
   private final Range size;
-  private final Sequence[] sequences;
+  private final Progress[] progressByConnection;
   private final Ratio interleaved = Ratio.percent("batches that another connection interleaved");
 
   private BatchWorkload(WorkloadContext context, Range size, int groups) {
@@ -70,8 +70,8 @@ public final class BatchWorkload extends LedgerWorkload {
         "order",
         "each connection's commands ran once and in order, and none was lost");
     this.size = size;
-    sequences = new Sequence[context.connections()];
-    Arrays.setAll(sequences, _ -> new Sequence());
+    progressByConnection = new Progress[context.connections()];
+    Arrays.setAll(progressByConnection, _ -> new Progress());
   }
 
   @Override
@@ -98,7 +98,7 @@ public final class BatchWorkload extends LedgerWorkload {
   }
 
   /** What one connection has sent, and the last value that it knows its ledger to have. */
-  private static final class Sequence {
+  private static final class Progress {
     private long sent;
     private Ledgers.@Nullable Ledger known;
     private long knownValue;
@@ -106,7 +106,7 @@ public final class BatchWorkload extends LedgerWorkload {
 
   private final class Batch extends Call {
     private final Ledgers.Ledger ledger;
-    private final Sequence sequence;
+    private final Progress progress;
     private final long firstNumber;
     private final int probes;
     private final int steps;
@@ -118,11 +118,11 @@ public final class BatchWorkload extends LedgerWorkload {
     Batch(Client client, int commands) {
       super(client);
       ledger = ledgers.of(client);
-      sequence = sequences[client.connection()];
+      progress = progressByConnection[client.connection()];
       probes = commands > PROBES ? PROBES : 0;
       steps = commands - probes;
-      firstNumber = sequence.sent;
-      sequence.sent += steps;
+      firstNumber = progress.sent;
+      progress.sent += steps;
     }
 
     @Override
@@ -167,17 +167,17 @@ public final class BatchWorkload extends LedgerWorkload {
         ledger.raised(this, countOf(value), acknowledged);
       }
       ledger.unanswered(this, outcome, steps - acknowledged);
-      sequence.known = outcome == Outcome.OK ? ledger : null;
-      sequence.knownValue = value;
+      progress.known = outcome == Outcome.OK ? ledger : null;
+      progress.knownValue = value;
     }
 
     private void follow(int place, long result) {
       long step = step(firstNumber + place);
-      long before = acknowledged > 0 ? value : sequence.knownValue;
+      long before = acknowledged > 0 ? value : progress.knownValue;
       // A count that differs between two batches is for the ledger to judge: it may be a rollback.
       boolean isKnown =
           acknowledged > 0
-              || (sequence.known == ledger && countOf(result - step) == countOf(before));
+              || (progress.known == ledger && countOf(result - step) == countOf(before));
       if (isKnown && result != before + step) {
         broken = true;
         Supplier<Proof> proof =

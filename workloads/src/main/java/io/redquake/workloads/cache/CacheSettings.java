@@ -5,7 +5,6 @@ import io.redquake.workloads.kit.Range;
 import io.redquake.workloads.kit.Tolerance;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
-import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -40,11 +39,9 @@ record CacheSettings(
   }
 
   private static @Nullable Range readTtl(Settings settings) {
-    Optional<Duration> ttl =
-        settings.find("ttl", Type.duration(Duration.ofMillis(1), Duration.ofDays(10)));
+    Optional<Long> ttl = settings.find("ttl", Tolerance.TTL_MILLIS);
     double jitter = settings.get("ttl-jitter", Type.SHARE, 0.1);
-    return ttl.map(Duration::toMillis)
-        .map(millis ->
+    return ttl.map(millis ->
             new Range(
                 Math.max(1, Math.round(millis * (1 - jitter))), Math.round(millis * (1 + jitter))))
         .orElse(null);

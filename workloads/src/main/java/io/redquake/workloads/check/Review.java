@@ -90,6 +90,15 @@ public final class Review {
     lost(1, operations.start(write), operations.end(write), operations.end(noticer), proof);
   }
 
+  /** Two writes exclude each other, so one was lost: the earlier, unless they overlap. */
+  public void lostOneOf(KeyHistory operations, int earlier, int later, Supplier<Proof> proof) {
+    if (rollbacks.mayUndoBefore(operations, later, earlier)) {
+      lost(operations, later, earlier, proof);
+    } else {
+      lost(operations, earlier, later, proof);
+    }
+  }
+
   long lostWrites() {
     return lostWrites;
   }

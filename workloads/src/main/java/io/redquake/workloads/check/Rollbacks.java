@@ -38,8 +38,13 @@ public final class Rollbacks {
 
   /** Whether an allowed rollback may have undone either operation before the other one ran. */
   public boolean maySeparate(KeyHistory operations, int one, int other) {
-    return excuse(operations.start(one), operations.end(one), operations.end(other))
-        || excuse(operations.start(other), operations.end(other), operations.end(one));
+    return mayUndoBefore(operations, one, other) || mayUndoBefore(operations, other, one);
+  }
+
+  /** Whether {@code write} may have run, and then been undone as allowed, before {@code later}. */
+  boolean mayUndoBefore(KeyHistory operations, int write, int later) {
+    return operations.start(write) <= operations.end(later)
+        && excuse(operations.start(write), operations.end(write), operations.end(later));
   }
 
   /** Whether the server may have been replaced between two times. */

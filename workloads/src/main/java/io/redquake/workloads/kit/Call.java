@@ -43,6 +43,11 @@ public abstract class Call {
   /** What it does, for a witness, such as {@code GET cache:7}. */
   protected abstract String describe();
 
+  /** What it got, for a witness, when the reply cannot be its answer. */
+  protected String describeUnfit(ReplyReader reply) {
+    return "got a reply that does not fit it, " + reply;
+  }
+
   /** Takes each reply that is no error, as it comes. */
   protected void received(int index, ReplyReader reply) {}
 
@@ -159,7 +164,7 @@ public abstract class Call {
     } catch (Replies.Unfit | RespException e) {
       misanswered = true;
       operation.noteError(WRONG_REPLY);
-      client.check().violation(() -> proof("got a reply that does not fit it, " + reply));
+      client.check().violation(() -> proof(describeUnfit(reply.rewind())));
     }
     return replies < commands ? Step.AWAIT : fail(Outcome.UNKNOWN);
   }

@@ -126,17 +126,6 @@ public abstract class CallWorkload implements Workload {
     return stem + "{" + group + "}:" + part;
   }
 
-  /** A fresh number for each call, from one of a thread's own sequences, never 0. */
-  protected final long unique(Client client, long[] countsByThread) {
-    // Spaced, so that threads do not write to one cache line.
-    return countsByThread[client.thread() * Long.BYTES]++ * context.threads() + client.thread() + 1;
-  }
-
-  /** The state for {@link #unique}. */
-  protected final long[] newSequences() {
-    return new long[context.threads() * Long.BYTES];
-  }
-
   /** The reads after the load, which go into {@link #history}. */
   protected final FinalReads finalReads(Session session) {
     return new FinalReads(session, context.clockNanos(), history.finalRecorder(), check);

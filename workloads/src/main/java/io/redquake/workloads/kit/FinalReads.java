@@ -66,6 +66,18 @@ public final class FinalReads {
         });
   }
 
+  /** Each of these keys must have a TTL, if it is there. */
+  public void requireTtls(long count, LongFunction<String> key) {
+    each(
+        count,
+        number -> new Object[] {"PTTL", key.apply(number)},
+        (reply, number) -> {
+          if (Replies.integer(reply) == -1) {
+            check.violation(() -> proof(key.apply(number) + " had no TTL"));
+          }
+        });
+  }
+
   public Entry entry(long key, int kind) {
     return recorder
         .entry()

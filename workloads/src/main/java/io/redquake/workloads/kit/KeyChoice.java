@@ -24,6 +24,9 @@ public record KeyChoice(
     double hotOperations,
     double deviation) {
 
+  /** The most keys of a workload that keeps a history of each and reads each at the end. */
+  public static final int MAX_CHECKED_KEYS = 10_000_000;
+
   public enum Distribution {
     UNIFORM,
     ZIPF,
@@ -46,6 +49,11 @@ public record KeyChoice(
   public static KeyChoice read(Settings settings, int count, Distribution fallback) {
     return shaped(
         settings, count, settings.get("distribution", Type.choice(Distribution.class), fallback));
+  }
+
+  /** As above, after the parameter {@code name} that gives the count. */
+  public static KeyChoice read(Settings settings, String name, int count, Distribution fallback) {
+    return read(settings, settings.get(name, Type.integer(1, MAX_CHECKED_KEYS), count), fallback);
   }
 
   /** As {@link #read}, where the distribution is known already. */

@@ -1,0 +1,174 @@
+package io.redquake.workloads.bundled;
+
+import static io.redquake.workloads.api.OperationType.pipelined;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.redquake.protocol.resp.ReplyReader;
+import io.redquake.protocol.resp.ReplyType;
+import io.redquake.protocol.resp.RespWriter;
+import io.redquake.workloads.api.OperationType;
+import io.redquake.workloads.api.Session;
+import io.redquake.workloads.api.Step;
+import io.redquake.workloads.api.Workload;
+import io.redquake.workloads.api.WorkloadContext;
+import io.redquake.workloads.check.RegisterChecker;
+import io.redquake.workloads.check.Review;
+import io.redquake.workloads.history.Outcome;
+import io.redquake.workloads.kit.Call;
+import io.redquake.workloads.kit.CallWorkload;
+import io.redquake.workloads.kit.Client;
+import io.redquake.workloads.kit.FinalReads;
+import io.redquake.workloads.kit.KeyChoice;
+import io.redquake.workloads.kit.Mix;
+import io.redquake.workloads.kit.NamedProvider;
+import io.redquake.workloads.kit.Range;
+import io.redquake.workloads.kit.Replies;
+import io.redquake.workloads.kit.Sequence;
+import io.redquake.workloads.kit.Values;
+import io.redquake.workloads.settings.Settings;
+import io.redquake.workloads.settings.Type;
+import java.util.List;
+import java.util.function.Function;
+
+/** SET of values that are never written twice, and GET. Every read must be linearizable. */
+public final class RegisterWorkload extends CallWorkload {
+  private static final byte[] SET = "SET".getBytes(US_ASCII);
+  private static final byte[] GET = "GET".getBytes(US_ASCII);
+
+  public static final class Provider extends NamedProvider {
+    public Provider() {
+      super("register", "Unique writes and reads; every read is linearizable");
+    }
+
+    @Override
+    public Function<WorkloadContext, Workload> configure(Settings parameters) {
+      KeyChoice keys = KeyChoice.read(parameters, "keys", 1_000, KeyChoice.Distribution.UNIFORM);
+      Range size =
+          parameters.get("value-size", Range.of(Type.bytes(1, 100L << 20)), Range.exactly(32));
+      List<OperationType> mix = Mix.read(parameters, pipelined("write", 1), pipelined("read", 2));
+      return context -> new RegisterWorkload(context, mix, keys, size);
+    }
+  }
+
+  private final int keys;
+  private final Range valueSize;
+  private final Values values;
+  private final Sequence writes;
+
+  private RegisterWorkload(
+      WorkloadContext context, List<OperationType> mix, KeyChoice keys, Range valueSize) {
+    super(context, mix, keys, "linearizable", "every read was linearizable");
+    this.keys = keys.count();
+    this.valueSize = valueSize;
+    values = new Values(context.seed(), 0);
+    writes = new Sequence(context);
+  }
+
+  @Override
+  protected Call begin(String operation, Client client) {
+    boolean isWrite = operation.equals("write");
+    int number = client.picker().next(isWrite);
+    return isWrite ? new Write(client, number, writes.next(client)) : new Read(client, number);
+  }
+
+  @Override
+  protected void readFinal(Session session) {
+    FinalReads reads = finalReads(session);
+    reads.each(
+        keys,
+        number -> new Object[] {GET, key(number)},
+        (reply, number) -> reads.record(number, RegisterChecker.READ, writeOf(number, reply)));
+  }
+
+  @Override
+  protected void judge(Review review) {
+    review.countLoss(false);
+    review.needFinalRead(finalStateWasRead());
+    history.forEachKey(
+        review.budget(),
+        operations -> new RegisterChecker(review, operations, key(operations.key())).check());
+  }
+
+  /** The number of the write whose value was read. */
+  private long writeOf(long number, ReplyReader reply) {
+    if (reply.isNull()) {
+      return RegisterChecker.NOTHING;
+    }
+    Replies.require(isWhole(number, reply));
+    return Values.stamp(reply.buffer(), reply.offset());
+  }
+
+  private boolean isWhole(long number, ReplyReader reply) {
+    return reply.length() >= Values.STAMPED_BYTES
+        && values.isWhole(reply.buffer(), reply.offset(), reply.length(), number);
+  }
+
+  private final class Write extends Call {
+    private final int number;
+    private final long write;
+
+    Write(Client client, int number, long write) {
+      super(client);
+      this.number = number;
+      this.write = write;
+    }
+
+    @Override
+    protected int write(RespWriter out) {
+      int length = Math.max(Values.STAMPED_BYTES, valueSize.pick(client.rng()));
+      int start = out.array(3).bulk(SET).bulk(key(number)).reserveBulk(length);
+      values.write(out.buffer(), start, length, number, write);
+      return 1;
+    }
+
+    @Override
+    protected String describe() {
+      return "SET " + key(number);
+    }
+
+    @Override
+    protected Step answered(ReplyReader reply) {
+      Replies.status(reply);
+      record(number, RegisterChecker.WRITE, Outcome.OK, write, 0);
+      return Step.OK;
+    }
+
+    @Override
+    protected void unanswered(Outcome outcome) {
+      record(number, RegisterChecker.WRITE, outcome, write, 0);
+    }
+  }
+
+  private final class Read extends Call {
+    private final int number;
+
+    Read(Client client, int number) {
+      super(client);
+      this.number = number;
+    }
+
+    @Override
+    protected int write(RespWriter out) {
+      out.array(2).bulk(GET).bulk(key(number));
+      return 1;
+    }
+
+    @Override
+    protected String describe() {
+      return "GET " + key(number);
+    }
+
+    @Override
+    protected String describeUnfit(ReplyReader reply) {
+      return reply.type() == ReplyType.BULK
+          ? "returned " + values.describeWrong(reply, keys)
+          : super.describeUnfit(reply);
+    }
+
+    @Override
+    protected Step answered(ReplyReader reply) {
+      record(number, RegisterChecker.READ, Outcome.OK, writeOf(number, reply), 0);
+      return Step.OK;
+    }
+  }
+}
