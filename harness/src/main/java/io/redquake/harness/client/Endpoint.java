@@ -78,6 +78,13 @@ public record Endpoint(Address address, @Nullable Tls tls, Login login) {
     return new Endpoint(other, tls, login);
   }
 
+  /** Another node of the same group. An empty host means this one's, as in a cluster's replies. */
+  public Endpoint sibling(String host, int port) {
+    String known = host.isEmpty() && address instanceof Tcp own ? own.host() : host;
+    // Nodes often go by bare addresses, which no certificate names; the group's name stands in.
+    return new Endpoint(new Tcp(known, port), tls, login);
+  }
+
   public Endpoint with(Login other) {
     return new Endpoint(address, tls, other);
   }

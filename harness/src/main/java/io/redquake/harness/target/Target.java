@@ -1,6 +1,7 @@
 package io.redquake.harness.target;
 
 import io.redquake.harness.client.Endpoint;
+import io.redquake.harness.topology.Seeds;
 import java.util.Map;
 import java.util.OptionalLong;
 
@@ -20,6 +21,11 @@ public interface Target extends AutoCloseable {
   }
 
   Endpoint endpoint();
+
+  /** How to find all of its nodes. */
+  default Seeds seeds() {
+    return new Seeds.Standalone(endpoint());
+  }
 
   /** The server's process on this machine, if Redquake started one. A restart changes it. */
   default OptionalLong pid() {
