@@ -16,12 +16,15 @@ public final class Programs {
 
   /** A program on {@code PATH}, such as {@code redis-server} or {@code chromium}. */
   public static Path onPath(String name) {
-    Optional<Path> found =
-        Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
+    return find(name).orElseGet(() -> missing(name + " is not on PATH"));
+  }
+
+  /** For a program whose tests may be skipped even in CI. */
+  public static Optional<Path> find(String name) {
+    return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
             .map(folder -> Path.of(folder, name))
             .filter(Files::isExecutable)
             .findFirst();
-    return found.orElseGet(() -> missing(name + " is not on PATH"));
   }
 
   /** A program of Redis 7.2, the version that the reference server follows. */
