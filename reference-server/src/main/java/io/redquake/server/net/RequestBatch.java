@@ -1,15 +1,17 @@
 package io.redquake.server.net;
 
+import io.redquake.server.base.Hashing;
 import io.redquake.server.dispatch.Arguments;
 import io.redquake.server.dispatch.Command;
 import io.redquake.server.dispatch.CommandTable;
 import io.redquake.server.store.Database;
+import io.redquake.server.store.ElementPrefetcher;
 import io.redquake.server.store.Prefetcher;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Requests of one pipeline that are parsed but have not run, as ranges of the input. */
-final class RequestBatch {
+final class RequestBatch implements ElementPrefetcher.Requests {
   static final int CAPACITY = 64;
 
   private static final int KEPT_BOUNDS = 16 * 1024;
@@ -119,10 +121,16 @@ final class RequestBatch {
       int last = command.lastKey() < 0 ? words - 1 : Math.min(command.lastKey(), words - 1);
       for (int key = command.firstKey(); key <= last; key += command.keyStep()) {
         int at = firstBounds[i] + 2 * key;
-        prefetcher.add(database, buffer, bounds[at], bounds[at + 1]);
+        prefetcher.add(database, buffer, bounds[at], bounds[at + 1], i);
       }
     }
-    prefetcher.run(database);
+    prefetcher.run(database, this);
+  }
+
+  @Override
+  public int hashOfWord(int request, boolean last) {
+    int at = Math.min(firstBounds[request + 1] - 2, last ? boundsUsed : firstBounds[request] + 4);
+    return Hashing.hash(Hashing.PROCESS_SEED, buffer, bounds[at], bounds[at + 1]);
   }
 
   private int wordCount(int index) {

@@ -1,5 +1,7 @@
 package io.redquake.server.store;
 
+import org.jspecify.annotations.Nullable;
+
 /** A hash, list, set or sorted set. It stays the same object when its encoding converts. */
 public abstract sealed class Container extends Value
     permits HashValue, ListValue, SetValue, SortedSetValue {
@@ -8,6 +10,12 @@ public abstract sealed class Container extends Value
 
   /** Whether the elements are in one small block, which a scan returns whole. */
   public abstract boolean isCompact();
+
+  /** For prefetching: the pack that most commands read, if there is one. */
+  abstract @Nullable Pack pack();
+
+  /** For prefetching: the table of the large encoding, if there is one. */
+  abstract @Nullable EntryTable entryTable();
 
   /** The elements in the order that commands list them. Any change invalidates the cursor. */
   public abstract Cursor cursor();

@@ -36,6 +36,9 @@ public abstract class Cursor {
     return this;
   }
 
+  /** A hint that these elements will be read, so that their cache misses can overlap. */
+  public void prefetch(int from, int count) {}
+
   /** The element, member or field. The next move reuses the slice. */
   public final Slice element() {
     return element;

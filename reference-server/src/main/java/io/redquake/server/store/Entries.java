@@ -38,6 +38,11 @@ final class Entries {
     return Hashing.hash(Hashing.PROCESS_SEED, entry, KEY_OFFSET, keyLength(entry));
   }
 
+  /** Loads the cache lines of a short entry. */
+  static int touch(byte[] entry) {
+    return entry[Math.min(entry.length - 1, 63)];
+  }
+
   static boolean hasKey(byte[] entry, Slice key) {
     return Arrays.equals(
         entry,

@@ -125,6 +125,22 @@ final class EntryTable {
     }
   }
 
+  int touchIndex(int hash) {
+    return index.touch(hash);
+  }
+
+  int likelyPosition(int hash) {
+    return index.likelyPosition(hash);
+  }
+
+  int touchPage(int position) {
+    return (entry(position) == VACANT ? 1 : 0) + (scored ? (int) score(position) : 0);
+  }
+
+  int touchEntry(int position) {
+    return Entries.touch(entry(position));
+  }
+
   EntryTable copy() {
     EntryTable copy = new EntryTable(size, false);
     for (int position = 0; position < size; position++) {

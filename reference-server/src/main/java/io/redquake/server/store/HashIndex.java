@@ -51,6 +51,20 @@ final class HashIndex {
     return position;
   }
 
+  int touch(int hash) {
+    return (int) slots[hash & (slots.length - 1)];
+  }
+
+  /** The position of the first entry with this hash, or -1. It leaves the old array out. */
+  int likelyPosition(int hash) {
+    int mask = slots.length - 1;
+    int at = hash & mask;
+    while (slots[at] != EMPTY && hashOf(slots[at]) != hash) {
+      at = (at + 1) & mask;
+    }
+    return positionOf(slots[at]);
+  }
+
   /** Makes room for one more, so that {@link #add} cannot fail. */
   void reserveOne() {
     step();

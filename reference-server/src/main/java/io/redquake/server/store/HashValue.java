@@ -130,6 +130,16 @@ public final class HashValue extends Container {
   }
 
   @Override
+  @Nullable Pack pack() {
+    return pack;
+  }
+
+  @Override
+  @Nullable EntryTable entryTable() {
+    return table;
+  }
+
+  @Override
   public HashValue copy() {
     HashValue copy = new HashValue();
     copy.pack = pack == null ? null : pack.copy();

@@ -2,6 +2,7 @@ package io.redquake.server.store;
 
 import io.redquake.server.base.Slice;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A list, as a row of {@link Pack}s of bounded size. Each knows the position of its first element
@@ -194,6 +195,16 @@ public final class ListValue extends Container {
       compactIfSmall(limits);
     }
     return removed;
+  }
+
+  @Override
+  @Nullable Pack pack() {
+    return compact ? chunks[first] : null;
+  }
+
+  @Override
+  @Nullable EntryTable entryTable() {
+    return null;
   }
 
   @Override

@@ -195,6 +195,14 @@ class Pack {
     addToOffsets(0, count, -start);
   }
 
+  /** Loads both ends of both arrays, which for a small pack is all of it. */
+  final int touch() {
+    if (usedBytes() == 0) {
+      return 0;
+    }
+    return slots[firstSlot + count - 1] + data[offset(0)] + data[end - 1];
+  }
+
   final Pack copy() {
     Pack copy = new Pack();
     copy.copyFrom(this, 0, count);

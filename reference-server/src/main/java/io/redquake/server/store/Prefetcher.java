@@ -11,20 +11,23 @@ public final class Prefetcher {
   private static final int CAPACITY = 256;
 
   private final int[] hashes = new int[CAPACITY];
+  private final int[] requestNumbers = new int[CAPACITY];
+  private final ElementPrefetcher elements = new ElementPrefetcher();
   private int count;
 
   /** Keeps the compiler from dropping the loads. */
   @SuppressWarnings("UnusedVariable")
   private int sink;
 
-  public void add(Database database, byte[] key, int offset, int length) {
+  public void add(Database database, byte[] key, int offset, int length, int request) {
     if (count < CAPACITY) {
+      requestNumbers[count] = request;
       hashes[count++] = database.contents.keys.hash(key, offset, length);
     }
   }
 
   /** Touches the slots of the keys that were added, then what they hold, and forgets them. */
-  public void run(Database database) {
+  public void run(Database database, ElementPrefetcher.Requests requests) {
     KeyTable table = database.contents.keys;
     int sum = 0;
     for (int i = 0; i < count; i++) {
@@ -34,9 +37,13 @@ public final class Prefetcher {
     }
     for (int i = 0; i < count; i++) {
       Segment segment = table.segment(hashes[i]);
-      sum += touch(segment.entries[segment.probe(hashes[i])]);
+      Object stored = segment.entries[segment.probe(hashes[i])];
+      sum += touch(stored);
+      if (stored instanceof Container container) {
+        elements.add(container, requestNumbers[i]);
+      }
     }
-    sink = sum;
+    sink = sum + elements.run(requests);
     count = 0;
   }
 

@@ -9,6 +9,7 @@ import java.util.Arrays;
  */
 final class ScoreTree {
   private static final int FANOUT = 64;
+  private static final int MAX_PREFETCHED = 4096;
   private static final byte[] VACANT = {};
   private static final Node[] NO_CHILDREN = {};
   private static final int[] NO_COUNTS = {};
@@ -233,6 +234,10 @@ final class ScoreTree {
     private int leafStart;
     private int leafEnd;
 
+    /** Keeps the compiler from dropping the loads. */
+    @SuppressWarnings("UnusedVariable")
+    private int touched;
+
     RankCursor() {
       super(size);
     }
@@ -244,6 +249,18 @@ final class ScoreTree {
       }
       Entries.showKey(leaf.entries[rank - leafStart], element());
       score = leaf.scores[rank - leafStart];
+    }
+
+    @Override
+    public void prefetch(int from, int count) {
+      int end = from + Math.min(count, MAX_PREFETCHED);
+      for (int rank = from; rank < end; rank = leafEnd) {
+        descend(rank);
+        byte[][] entries = leaf.entries;
+        for (int slot = rank - leafStart; slot < Math.min(end, leafEnd) - leafStart; slot++) {
+          touched += Entries.touch(entries[slot]);
+        }
+      }
     }
 
     private void descend(int rank) {

@@ -107,6 +107,16 @@ public final class SetValue extends Container {
   }
 
   @Override
+  @Nullable Pack pack() {
+    return pack;
+  }
+
+  @Override
+  @Nullable EntryTable entryTable() {
+    return table;
+  }
+
+  @Override
   public SetValue copy() {
     SetValue copy = new SetValue();
     copy.integers = integers == null ? null : integers.copy();

@@ -1,6 +1,7 @@
 package io.redquake.server.store;
 
 import io.redquake.server.base.Slice;
+import org.jspecify.annotations.Nullable;
 
 /** A sorted set. An index comes from {@link #find} and is valid until the next change. */
 public final class SortedSetValue extends Container {
@@ -122,6 +123,16 @@ public final class SortedSetValue extends Container {
       }
     }
     return low;
+  }
+
+  @Override
+  @Nullable Pack pack() {
+    return ranking instanceof PackedRanking packed ? packed : null;
+  }
+
+  @Override
+  @Nullable EntryTable entryTable() {
+    return ranking instanceof TreeRanking tree ? tree.table() : null;
   }
 
   @Override

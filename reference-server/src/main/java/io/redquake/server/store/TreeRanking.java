@@ -11,6 +11,10 @@ final class TreeRanking implements Ranking {
     table = new EntryTable(expectedSize, true);
   }
 
+  EntryTable table() {
+    return table;
+  }
+
   @Override
   public int size() {
     return table.size();

@@ -2,6 +2,7 @@ package io.redquake.server.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.server.EmbeddedServer;
 import io.redquake.server.TestClient;
@@ -11,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -18,8 +20,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-
-import java.util.concurrent.TimeUnit;
 
 /** Redis's own tools and memtier_benchmark work against the server as they are. */
 class CommandLineToolsTest {
@@ -79,7 +79,8 @@ class CommandLineToolsTest {
   /** It stops at the first error reply, and its last default test is of streams. */
   @Test
   void redisBenchmarkRunsItsDefaultTestsUpToStreams() throws Exception {
-    String tests = "ping,set,get,incr,lpush,rpush,lpop,rpop,sadd,hset,spop,zadd,zpopmin,lrange,mset";
+    String tests =
+        "ping,set,get,incr,lpush,rpush,lpop,rpop,sadd,hset,spop,zadd,zpopmin,lrange,mset";
     String output = run(Programs.redis72("redis-benchmark"), "-n", "500", "--csv", "-t", tests);
     assertThat(output).doesNotContainIgnoringCase("error").doesNotContain("WARNING");
     assertThat(output.lines().skip(1)).hasSize(20);

@@ -2,6 +2,7 @@ package io.redquake.server.number;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -13,8 +14,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 class NumbersTest {
   @ParameterizedTest
   @CsvSource({
-    "0.1, 0.1", "-0, -0", "1e3, 1000", "0X10, 16", "0x1.8p1, 3", "Infinity, inf", "-inf, -inf",
-    "1e19, 1e+19", "0.000001, 0.000001", "1e-7, 1e-7", "5e-324, 5e-324", "1e23, 99999999999999990000000"
+    "0.1, 0.1",
+    "-0, -0",
+    "1e3, 1000",
+    "0X10, 16",
+    "0x1.8p1, 3",
+    "Infinity, inf",
+    "-inf, -inf",
+    "1e19, 1e+19",
+    "0.000001, 0.000001",
+    "1e-7, 1e-7",
+    "5e-324, 5e-324",
+    "1e23, 99999999999999990000000"
   })
   void aScoreComesBackInRedissSpelling(String given, String printed) {
     assertThat(new String(Doubles.toBytes(parse(given)), US_ASCII)).isEqualTo(printed);

@@ -1,15 +1,15 @@
 package io.redquake.server.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.redquake.server.base.Slice;
 import io.redquake.server.config.Config;
+import java.lang.management.ManagementFactory;
+import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-
-import java.lang.management.ManagementFactory;
-import java.lang.ref.Reference;
 
 /** What collections say they take is what the heap grows by. */
 class HeapAccountingTest {

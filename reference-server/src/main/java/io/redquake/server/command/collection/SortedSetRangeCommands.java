@@ -91,6 +91,7 @@ final class SortedSetRangeCommands {
     Span span = query.ranks(set);
     Elements.beginPairs(reply, span.count(), query.withScores());
     Cursor at = set.cursor();
+    at.prefetch(span.from(), span.count());
     for (int n = 0; n < span.count(); n++) {
       at.moveTo(span.index(n, query.backwards()));
       Elements.replyScored(reply, at.element(), at.score(), query.withScores());

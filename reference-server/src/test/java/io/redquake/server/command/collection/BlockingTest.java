@@ -1,15 +1,15 @@
 package io.redquake.server.command.collection;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.redquake.server.EmbeddedServer;
 import io.redquake.server.TestClient;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-
-import java.util.concurrent.locks.LockSupport;
 
 class BlockingTest {
   private final EmbeddedServer server = EmbeddedServer.start();

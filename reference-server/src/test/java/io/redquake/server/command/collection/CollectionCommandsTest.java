@@ -2,6 +2,7 @@ package io.redquake.server.command.collection;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.redquake.server.EmbeddedServer;
 import io.redquake.server.TestClient;
 import java.util.ArrayList;
@@ -87,7 +88,8 @@ class CollectionCommandsTest {
     int expected = 100;
     Map<Object, Integer> picks = new HashMap<>();
     for (int round = 0; round < size * expected / Math.abs(count); round++) {
-      ((List<?>) client.run("SRANDMEMBER k " + count)).forEach(m -> picks.merge(m, 1, Integer::sum));
+      ((List<?>) client.run("SRANDMEMBER k " + count))
+          .forEach(m -> picks.merge(m, 1, Integer::sum));
     }
     // Seven standard deviations.
     assertThat(picks.values()).hasSize(size).allMatch(n -> Math.abs(n - expected) < 70);
@@ -114,7 +116,8 @@ class CollectionCommandsTest {
   }
 
   private List<String> fillSet(int size) {
-    List<String> members = new ArrayList<>(IntStream.range(0, size).mapToObj(i -> "m" + i).toList());
+    List<String> members =
+        new ArrayList<>(IntStream.range(0, size).mapToObj(i -> "m" + i).toList());
     client.run("SADD k " + String.join(" ", members));
     return members;
   }
@@ -122,13 +125,12 @@ class CollectionCommandsTest {
   /** The words of all logged commands, after the SELECT that begins a log. */
   private List<String> loggedBy(String command) {
     StringBuilder log = new StringBuilder();
-    server.inspect(
-        running -> {
-          running
-              .propagation()
-              .addSink((resp, at, length) -> log.append(new String(resp, at, length, ISO_8859_1)));
-          return running;
-        });
+    server.inspect(running -> {
+      running
+          .propagation()
+          .addSink((resp, at, length) -> log.append(new String(resp, at, length, ISO_8859_1)));
+      return running;
+    });
     client.run(command);
     String resp = server.inspect(_ -> log.toString());
     return new ArrayList<>(resp.lines().filter(line -> !line.matches("[*$]\\d+")).skip(2).toList());
