@@ -90,6 +90,7 @@ public final class KeyCommands {
     if (call.arg(1).equals(call.arg(2)) || (!replace && db.write(call.arg(2)) != null)) {
       return false;
     }
+    db.remove(call.arg(2));
     db.moveIn(call.arg(2), db, source);
     db.publish(EventClass.GENERIC, "rename_from", call.arg(1));
     db.publish(EventClass.GENERIC, "rename_to", call.arg(2));
@@ -116,6 +117,7 @@ public final class KeyCommands {
       call.reply().integer(0);
       return;
     }
+    target.remove(call.arg(2));
     target.copyIn(call.arg(2), source);
     target.publish(EventClass.GENERIC, "copy_to", call.arg(2));
     call.reply().integer(1);

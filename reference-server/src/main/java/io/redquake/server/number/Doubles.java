@@ -3,7 +3,11 @@ package io.redquake.server.number;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.redquake.protocol.resp.Decimals;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.Arrays;
+import java.util.Locale;
 
 /** Doubles as Redis 7.2 reads and writes them. */
 public final class Doubles {
@@ -17,6 +21,8 @@ public final class Doubles {
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15
   };
   private static final double LARGEST_PLAIN_INTEGER = 0x1p62;
+
+  private static final MathContext SEVENTEEN_DIGITS = new MathContext(17, RoundingMode.HALF_EVEN);
 
   private Doubles() {}
 
@@ -105,6 +111,20 @@ public final class Doubles {
   public static byte[] toBytes(double value) {
     byte[] text = new byte[MAX_LENGTH];
     return Arrays.copyOf(text, write(value, text, 0));
+  }
+
+  /** As C's {@code %.17g}. */
+  public static byte[] toSeventeenDigits(double value) {
+    if (!Double.isFinite(value) || (value == Math.rint(value) && Math.abs(value) < 1e17)) {
+      return toBytes(value);
+    }
+    BigDecimal rounded = new BigDecimal(value).round(SEVENTEEN_DIGITS).stripTrailingZeros();
+    int exponent = rounded.precision() - rounded.scale() - 1;
+    if (exponent >= -4 && exponent < SEVENTEEN_DIGITS.getPrecision()) {
+      return rounded.toPlainString().getBytes(ISO_8859_1);
+    }
+    String mantissa = rounded.scaleByPowerOfTen(-exponent).toPlainString();
+    return String.format(Locale.ROOT, "%se%+03d", mantissa, exponent).getBytes(ISO_8859_1);
   }
 
   /** Writes {@code value} at {@code offset} and returns the offset after it. */

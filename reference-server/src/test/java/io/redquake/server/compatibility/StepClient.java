@@ -18,7 +18,7 @@ final class StepClient implements AutoCloseable {
 
   StepClient(int port) throws IOException {
     socket = new Socket(InetAddress.getLoopbackAddress(), port);
-    socket.setSoTimeout(60_000);
+    socket.setSoTimeout(30_000);
     socket.setTcpNoDelay(true);
   }
 

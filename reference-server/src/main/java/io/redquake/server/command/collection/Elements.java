@@ -78,7 +78,8 @@ final class Elements {
         if (container instanceof HashValue) {
           reply.bulk(at.value());
         } else if (container instanceof SortedSetValue) {
-          reply.bulk(Doubles.toBytes(at.score()));
+          // Redis 7.2 spells the scores of its two encodings differently here.
+          reply.bulk(whole ? Doubles.toBytes(at.score()) : Doubles.toSeventeenDigits(at.score()));
         }
       }
     }
