@@ -12,13 +12,25 @@ import java.util.List;
  * @param mayHaveEvicted false only if the server is known to have evicted nothing
  * @param serverSettings its persistence and eviction settings, as text for an explanation
  * @param budget the time that one check may take
+ * @param allowedStalenessNanos how old a replica's answer may be; {@code Long.MAX_VALUE} for any
  */
 public record CheckContext(
     List<Outage> outages,
     long allowedLossNanos,
     boolean mayHaveEvicted,
     String serverSettings,
-    Duration budget) {
+    Duration budget,
+    long allowedStalenessNanos) {
+
+  /** Allows a replica's reads any age. */
+  public CheckContext(
+      List<Outage> outages,
+      long allowedLossNanos,
+      boolean mayHaveEvicted,
+      String serverSettings,
+      Duration budget) {
+    this(outages, allowedLossNanos, mayHaveEvicted, serverSettings, budget, Long.MAX_VALUE);
+  }
 
   /**
    * One outage.

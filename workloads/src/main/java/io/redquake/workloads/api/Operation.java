@@ -16,6 +16,8 @@ public class Operation {
   private int type;
   private long sentNanos;
   private int measuredCount;
+  private boolean redirected;
+  private boolean onReplica;
   private @Nullable String error;
 
   /** For the driver, before {@link Actor#begin}. */
@@ -29,6 +31,25 @@ public class Operation {
     this.sentNanos = sentNanos;
     this.measuredCount = measuredCount;
     this.error = null;
+  }
+
+  /** For a driver that routes among several nodes, before {@link Actor#onReply}. */
+  public final void routed(boolean redirected, boolean onReplica) {
+    this.redirected = redirected;
+    this.onReplica = onReplica;
+  }
+
+  /**
+   * Whether some of its commands were sent again to another node. Each ran once, but perhaps after
+   * its own later commands and after the connection's later operations.
+   */
+  public final boolean redirected() {
+    return redirected;
+  }
+
+  /** Whether a replica answered it, which may be behind the primary. */
+  public final boolean onReplica() {
+    return onReplica;
   }
 
   /** An index into {@link Workload#operations()}. */
