@@ -12,7 +12,7 @@ import java.util.function.Function;
 
 /** What DUMP and FUNCTION DUMP return: records of a dump, then its version and a checksum. */
 public final class Payload {
-  private static final int TRAILER_BYTES = 10;
+  public static final int TRAILER_BYTES = 10;
   private static final int BUFFER_BYTES = 512;
 
   /** Writes a payload's records. */

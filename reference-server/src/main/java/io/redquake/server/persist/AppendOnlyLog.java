@@ -286,6 +286,7 @@ final class AppendOnlyLog {
           .add("aof_base_size", bytesAfterRewrite)
           .add("aof_pending_rewrite", waiting)
           .add("aof_buffer_length", writer.unwrittenBytes())
+          .add("aof_unsynced_bytes", writer.unsyncedBytes())
           .add("aof_pending_bio_fsync", writer.isSyncing());
     }
   }

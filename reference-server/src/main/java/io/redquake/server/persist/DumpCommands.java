@@ -15,7 +15,7 @@ import io.redquake.server.store.Keyspace;
 import java.io.IOException;
 
 /** DUMP and RESTORE. */
-public final class DumpCommands {
+final class DumpCommands {
   private final Server server;
   private final Keyspace keyspace;
   private final PersistSettings settings;
@@ -38,8 +38,12 @@ public final class DumpCommands {
     family.add("restore", -4, Flags.WRITE | Flags.DENY_OOM, this::restore).key();
   }
 
-  /** The key's value as DUMP returns it: its type, itself, and ten bytes of version and sum. */
-  public static byte[] payload(Entry entry, boolean compress) {
+  /** How much of a dump the key's value takes. */
+  static long valueBytes(Entry entry, boolean compress) {
+    return payload(entry, compress).length - 1L - Payload.TRAILER_BYTES;
+  }
+
+  private static byte[] payload(Entry entry, boolean compress) {
     return Payload.write(
         compress,
         writer -> {

@@ -39,8 +39,12 @@ final class LogFile implements AutoCloseable {
     return size;
   }
 
-  synchronized boolean isSynced() {
-    return syncedSize == size;
+  synchronized long unsyncedBytes() {
+    return size - syncedSize;
+  }
+
+  boolean isSynced() {
+    return unsyncedBytes() == 0;
   }
 
   /** Appends all of the bytes or, if the file can be cut back, none of them. */

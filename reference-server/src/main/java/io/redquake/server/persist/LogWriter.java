@@ -68,6 +68,10 @@ final class LogWriter implements Propagation.Sink {
     return unwritten.size();
   }
 
+  long unsyncedBytes() {
+    return file == null ? 0 : file.unsyncedBytes();
+  }
+
   boolean isSyncing() {
     return !syncing.isDone();
   }

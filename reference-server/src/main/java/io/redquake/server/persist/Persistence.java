@@ -75,12 +75,14 @@ public final class Persistence {
   private void addHooks() {
     settings.savePoints.onChange(this::updateRefusal);
     settings.stopWritesOnSaveError.onChange(this::updateRefusal);
+    server.debug().setSerializer(entry -> DumpCommands.valueBytes(entry, settings.compression.get()));
     server.info().add("Persistence", saves::describe);
     server.info().add("Persistence", log::describe);
     Lifecycle lifecycle = server.lifecycle();
     lifecycle.onStart(this::start);
     lifecycle.onCron(log::cron);
     lifecycle.onCron(saves::cron);
+    lifecycle.onFlushAll(this::afterFlushAll);
     lifecycle.onShutdown(this::prepareShutdown);
     lifecycle.onClose(images::cancel);
     lifecycle.onClose(log::close);
@@ -168,7 +170,7 @@ public final class Persistence {
   }
 
   /** As in Redis, the dump file is emptied too, so that a crash does not bring the keys back. */
-  public void afterFlushAll() {
+  private void afterFlushAll() {
     if (keyspace.isLoading()) {
       return;
     }

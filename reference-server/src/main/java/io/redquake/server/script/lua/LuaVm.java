@@ -49,7 +49,11 @@ public final class LuaVm implements AutoCloseable {
   private final int hookTable;
   private final int raisingHook;
   private final int pendingError;
-  private final int libraryMode;
+
+  /** The metatable through which scripts see the globals, and those of a loading library. */
+  private final int environmentMetatable;
+
+  private final int loadingGlobals;
 
   private boolean stopped;
   private LuaStack.@Nullable Frame errorFrame;
@@ -82,7 +86,8 @@ public final class LuaVm implements AutoCloseable {
     } catch (ReflectiveOperationException | IOException e) {
       throw new IllegalStateException("Cannot set up Lua", e);
     }
-    libraryMode = lua.keep();
+    environmentMetatable = lua.keep();
+    loadingGlobals = lua.keep();
     raisingHook = lua.keep();
     hookTable = lua.keep();
     lua.push(false);
@@ -92,7 +97,7 @@ public final class LuaVm implements AutoCloseable {
     memory.collect();
   }
 
-  /** Leaves the error handler and the five results of sandbox.lua, less the first, on the stack. */
+  /** Leaves the error handler and all but the last result of sandbox.lua on the stack. */
   private void runSandbox(Consumer<LuaVm> redisTables) throws IOException {
     pushFunction(this::noteErrorPosition);
     for (String library : List.of("base", "table", "string", "math", "debug")) {
@@ -115,7 +120,7 @@ public final class LuaVm implements AutoCloseable {
     lua.setField("math");
     define("takeError", this::takeError);
     redisTables.accept(this);
-    requireSuccess(LuaApi.protectedCall(main, 3, 5, 0));
+    requireSuccess(LuaApi.protectedCall(main, 3, 6, 0));
     // From here on, whatever is compiled sees the read-only globals.
     lua.replace(LuaStack.GLOBALS);
   }
@@ -208,9 +213,14 @@ public final class LuaVm implements AutoCloseable {
 
   /** Shows scripts only what a function library may use while it loads, or everything again. */
   public void loadingLibrary(boolean loading) {
-    lua.pushKept(libraryMode);
-    lua.push(loading);
-    requireSuccess(LuaApi.protectedCall(main, 1, 0, 0));
+    lua.pushKept(environmentMetatable);
+    if (loading) {
+      lua.pushKept(loadingGlobals);
+    } else {
+      lua.pushCopy(GLOBALS_INDEX);
+    }
+    lua.setField("__index");
+    lua.pop(1);
   }
 
   /** Drops all values above {@code top}, and their memory if enough has piled up. */

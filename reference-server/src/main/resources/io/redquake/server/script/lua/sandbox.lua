@@ -3,20 +3,15 @@
 local host, redis, loadingRedis = ...
 
 local globals, debug, string, table = _G, debug, string, table
-local error, getfenv, loadstring, next, pairs, pcall, rawget, rawset, select, setfenv,
-  setmetatable, tonumber, tostring, type, unpack =
-  error, getfenv, loadstring, next, pairs, pcall, rawget, rawset, select, setfenv,
-  setmetatable, tonumber, tostring, type, unpack
+local error, loadstring, next, pairs, pcall = error, loadstring, next, pairs, pcall
+local rawget, rawset, select, setmetatable = rawget, rawset, select, setmetatable
+local tonumber, tostring, type, unpack = tonumber, tostring, type, unpack
 local byte, find, gmatch, gsub, match = string.byte, string.find, string.gmatch, string.gsub, string.match
 local concat, insert = table.concat, table.insert
 
 local READ_ONLY = "Attempt to modify a readonly table"
 -- Lua's matcher recurses in C for each of these, without a limit of its own.
 local MAX_PATTERN_DEPTH = 5000
-
--- Functions made below must not lead a script to the real globals through getfenv.
-local environment = {}
-setfenv(1, environment)
 
 local behind = {}
 
@@ -29,8 +24,8 @@ end
 local hidden = setmetatable({}, {__newindex = refuse, __metatable = false})
 behind[hidden] = {}
 
-local function protect(real, standIn)
-  standIn = standIn or {}
+local function protect(real)
+  local standIn = {}
   behind[standIn] = real
   return setmetatable(standIn, {__index = real, __newindex = refuse, __metatable = hidden})
 end
@@ -48,24 +43,18 @@ end
 function globals.rawget(t, key) return rawget(behind[t] or t, key) end
 
 function globals.rawset(t, key, value)
-  if behind[t] then error(READ_ONLY, 2) end
+  if behind[t] then error(READ_ONLY, 0) end
   return rawset(t, key, value)
 end
 
 function globals.setmetatable(t, metatable)
-  if behind[t] then error(READ_ONLY, 2) end
+  if behind[t] then error(READ_ONLY, 0) end
   return setmetatable(t, metatable)
 end
 
 function table.insert(t, ...)
-  if behind[t] then error(READ_ONLY, 2) end
+  if behind[t] then error(READ_ONLY, 0) end
   return insert(t, ...)
-end
-
-function globals.setfenv(target, t)
-  local level = type(target) ~= "function" and tonumber(target)
-  if level and level < 1 then error(READ_ONLY, 2) end
-  return (setfenv(level and level + 1 or target, t))
 end
 
 -- Lua 5.1.5 overflows when it counts a range as wide as this.
@@ -128,7 +117,7 @@ function string.gmatch(s, pattern) return gmatch(s, checked(pattern)) end
 function string.gsub(s, pattern, with, most) return gsub(s, checked(pattern), with, most) end
 string.gfind = string.gmatch
 
-for _, name in pairs {"debug", "dofile", "loadfile", "newproxy", "print"} do
+for _, name in pairs {"debug", "dofile", "getfenv", "loadfile", "newproxy", "print", "setfenv"} do
   globals[name] = nil
 end
 for name, value in pairs(host.math) do globals.math[name] = value end
@@ -139,15 +128,11 @@ for _, name in pairs {"bit", "cjson", "cmsgpack", "struct"} do
   globals[name] = protect(host[name])
 end
 globals.redis = protect(redis)
-globals._G = protect(strict(globals), environment)
+local environment = protect(strict(globals))
+globals._G = environment
 debug.getmetatable("").__metatable = protect {__index = globals.string}
 
 local loadingGlobals = strict {redis = protect(strict(loadingRedis))}
-local environmentMetatable = debug.getmetatable(environment)
-
-local function libraryMode(loading)
-  environmentMetatable.__index = loading and loadingGlobals or globals
-end
 
 local takeError = host.takeError
 local function raisingHook() error(takeError(), 0) end
@@ -157,6 +142,6 @@ debug.sethook(raisingHook, "", 2^30)
 for key, hooks in pairs(debug.getregistry()) do
   if type(key) == "userdata" then
     debug.getregistry()._LOADED = nil
-    return globals, hooks, raisingHook, libraryMode, environment
+    return globals, hooks, raisingHook, loadingGlobals, debug.getmetatable(environment), environment
   end
 end
