@@ -9,6 +9,7 @@ import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One client's socket and buffers. {@link #receive} and {@link #send} touch nothing else, so an I/O
@@ -33,14 +34,19 @@ final class Connection implements Link {
   long overSoftLimitSinceMillis;
   long accountedBytes;
 
-  /** What the last {@link #receive} or {@link #send} moved. */
-  int transferred;
+  /** Its own batch holds the first requests of its input. */
+  boolean parsedAhead;
+
+  /** What the last {@link #send} wrote. */
+  int sentBytes;
 
   private final Network network;
   private final SocketChannel channel;
   private final SelectionKey key;
   private final SocketAddress remote;
   private final SocketAddress local;
+  private @Nullable RequestBatch ownBatch;
+  private int receivedBytes;
   private int sent;
   private int peakBytes;
   private int interest = SelectionKey.OP_READ;
@@ -56,18 +62,22 @@ final class Connection implements Link {
   }
 
   void receive(Scratch scratch, byte[] shared) {
-    transferred = 0;
+    if (parsedAhead) {
+      // A long script of another client has come between, and the input is about to move.
+      parsedAhead = false;
+      parser.reset();
+    }
     try {
       int count;
       do {
         count = channel.read(scratch.transfer.clear().limit(Scratch.READ_BYTES));
         if (count > 0) {
           input.append(scratch.transfer, count, shared, parser.wantedBytes());
-          transferred += count;
+          receivedBytes += count;
         }
       } while (count == Scratch.READ_BYTES
           && input.size() < parser.wantedBytes()
-          && transferred < MAX_BYTES_PER_TURN);
+          && receivedBytes < MAX_BYTES_PER_TURN);
       broken |= count < 0;
       peakBytes = Math.max(peakBytes, input.size());
     } catch (IOException | OutOfMemoryError e) {
@@ -75,18 +85,31 @@ final class Connection implements Link {
     }
   }
 
+  int takeReceivedBytes() {
+    int bytes = receivedBytes;
+    receivedBytes = 0;
+    return bytes;
+  }
+
+  RequestBatch ownBatch() {
+    if (ownBatch == null) {
+      ownBatch = new RequestBatch();
+    }
+    return ownBatch;
+  }
+
   void send(Scratch scratch) {
     RespWriter out = client.reply().writer();
     ByteBuffer transfer = scratch.transfer;
     peakBytes = Math.max(peakBytes, out.size());
-    transferred = 0;
+    sentBytes = 0;
     try {
-      while (sent < out.size() && transferred < MAX_BYTES_PER_TURN) {
+      while (sent < out.size() && sentBytes < MAX_BYTES_PER_TURN) {
         int length = Math.min(out.size() - sent, Scratch.WRITE_BYTES);
         int count =
             channel.write(transfer.clear().put(0, out.buffer(), sent, length).limit(length));
         sent += count;
-        transferred += count;
+        sentBytes += count;
         if (count < length) {
           break;
         }

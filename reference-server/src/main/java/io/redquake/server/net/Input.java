@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
  * in the cache; only what is left over moves to an array of the connection's own.
  */
 final class Input {
-  private static final byte[] NOTHING = {};
+  static final byte[] NOTHING = {};
   private static final int MAX_BYTES = Integer.MAX_VALUE - 16;
   private static final int KEPT_BYTES = 4 << 20;
 
@@ -24,11 +24,11 @@ final class Input {
     return end - start;
   }
 
-  /** Takes {@code count} bytes from {@code received}; {@code shared} has room for them. */
+  /** Takes {@code count} bytes from {@code received}; {@code shared} may be {@link #NOTHING}. */
   void append(ByteBuffer received, int count, byte[] shared, long wantedBytes) {
-    if (size() == 0 || (long) size() + count <= shared.length) {
+    if ((long) size() + count <= shared.length) {
       moveTo(shared);
-    } else if (bytes != own || count > own.length - end) {
+    } else if (bytes != own || size() == 0 || count > own.length - end) {
       makeOwn((long) size() + count, wantedBytes);
     }
     received.get(0, bytes, end, count);

@@ -33,8 +33,8 @@ public final class Network {
 
   final Clients clients;
   private final NetSettings settings;
-  private final CommandTable commands;
-  private final Dispatcher dispatcher;
+  private final Requests requests;
+  private final IoThreads ioThreads = new IoThreads();
   private final Stats stats;
   private final Log log;
   private final Selector selector;
@@ -44,7 +44,7 @@ public final class Network {
   private final List<Connection> unflushed = new ArrayList<>();
   private final Queue<Connection> resumed = new ArrayDeque<>();
   private final List<Runnable> beforeReplies = new ArrayList<>();
-  private boolean stopped;
+
   private int nesting;
   private long nowMillis;
 
@@ -52,6 +52,8 @@ public final class Network {
   private static final class Turn implements Consumer<SelectionKey> {
     final Scratch scratch = new Scratch();
     final List<SelectionKey> ready = new ArrayList<>();
+    final List<Connection> readable = new ArrayList<>();
+    final List<Connection> writable = new ArrayList<>();
 
     @Override
     public void accept(SelectionKey key) {
@@ -66,8 +68,7 @@ public final class Network {
       Clients clients,
       Stats stats,
       Log log) {
-    this.commands = commands;
-    this.dispatcher = dispatcher;
+
     this.clients = clients;
     this.stats = stats;
     this.log = log;
@@ -79,6 +80,7 @@ public final class Network {
     }
     listeners = new Listeners(settings, selector);
     limits = new BufferLimits(settings, clients, stats, log);
+    requests = new Requests(settings, commands, dispatcher, clients, limits, log);
   }
 
   public NetSettings settings() {
@@ -87,6 +89,7 @@ public final class Network {
 
   public void listen(boolean anyFreePort) {
     listeners.open(anyFreePort);
+    ioThreads.start(settings.ioThreads.get());
   }
 
   /** Runs before any reply leaves, once for all commands of a turn: the place for group commit. */
@@ -111,14 +114,16 @@ public final class Network {
       }
       nowMillis = System.currentTimeMillis();
       for (int i = 0; i < turn.ready.size(); i++) {
-        serve(turn.ready.get(i), turn.scratch);
+        sort(turn.ready.get(i), turn);
       }
+      read(turn.readable, turn.scratch);
       for (int left = resumed.size(); left > 0 && !resumed.isEmpty(); left--) {
-        execute(resumed.remove(), turn.scratch);
+        requests.execute(resumed.remove(), turn.scratch, nowMillis);
       }
     } finally {
       nesting--;
       turn.ready.clear();
+      turn.readable.clear();
     }
   }
 
@@ -129,7 +134,7 @@ public final class Network {
     return turns.get(nesting);
   }
 
-  private void serve(SelectionKey key, Scratch scratch) {
+  private void sort(SelectionKey key, Turn turn) {
     if (!key.isValid()) {
       return;
     }
@@ -138,94 +143,41 @@ public final class Network {
     } else if (connection.executing) {
       connection.updateInterest();
     } else {
-      if (key.isWritable()) {
+      int ready = key.readyOps();
+      if ((ready & SelectionKey.OP_WRITE) != 0) {
         flushSoon(connection);
       }
-      if (key.isReadable() && !connection.closing) {
-        connection.receive(scratch, scratch.input);
-        connection.lastActiveMillis = nowMillis;
-        stats.reads++;
-        stats.inputBytes += connection.transferred;
-        execute(connection, scratch);
+      if ((ready & SelectionKey.OP_READ) != 0 && !connection.closing) {
+        turn.readable.add(connection);
       }
     }
   }
 
-  private void execute(Connection connection, Scratch scratch) {
-    if (connection.closed || connection.executing) {
-      return;
+  private void read(List<Connection> readable, Scratch scratch) {
+    boolean threaded = settings.ioThreadsDoReads.get() && ioThreads.areWorthWaking(readable.size());
+    if (threaded) {
+      ioThreads.run(readable, scratch, this::receiveAndParse);
+      stats.threadedReads += readable.size();
     }
-    connection.executing = true;
-    try {
-      boolean more = true;
-      while (more && connection.input.size() > 0 && takesRequests(connection)) {
-        more = executeBatch(connection, scratch);
+    for (int i = 0; i < readable.size(); i++) {
+      Connection connection = readable.get(i);
+      if (!threaded && !connection.closing) {
+        connection.receive(scratch, scratch.input);
       }
-      if (connection.input.bytes != scratch.input) {
-        scratch.batch.release();
-      }
-      if (connection.input.keepRest()) {
-        connection.client.call().release();
-      }
-    } catch (OutOfMemoryError e) {
-      connection.broken = true;
-    } finally {
-      connection.executing = false;
+      connection.lastActiveMillis = nowMillis;
+      stats.reads++;
+      stats.inputBytes += connection.takeReceivedBytes();
+      requests.execute(connection, scratch, nowMillis);
     }
-    limits.checkInput(connection);
-    if (connection.broken) {
-      connection.close();
-    } else {
-      flushSoon(connection);
-    }
+  }
+
+  private void receiveAndParse(Connection connection, Scratch scratch) {
+    connection.receive(scratch, Input.NOTHING);
+    requests.parseAhead(connection);
   }
 
   void stopExecuting() {
-    stopped = true;
-  }
-
-  private boolean takesRequests(Connection connection) {
-    return !stopped && !connection.closing && !connection.client.isBlocked();
-  }
-
-  /** Returns whether there may be more whole requests. */
-  private boolean executeBatch(Connection connection, Scratch scratch) {
-    Client client = connection.client;
-    Input input = connection.input;
-    RequestBatch batch = scratch.batch;
-    connection.parser.setLimits(settings.maxBulkBytes.get(), !clients.needsLogin(client));
-    connection.parser.parse(input.bytes, input.start, input.end, batch);
-    batch.findCommands(commands);
-    if (batch.size() > 1) {
-      batch.prefetchKeys(scratch.prefetcher, client.db());
-    }
-    dispatcher.refreshTime();
-    int done = 0;
-    while (done < batch.size() && takesRequests(connection)) {
-      batch.load(done, client.call());
-      if (batch.command(done) == null && isHttp(client.call().arg(0))) {
-        log.warning("Closing " + connection.remoteAddress() + ": it sent an HTTP request");
-        connection.close();
-      } else if (dispatcher.process(client, batch.command(done))) {
-        done++;
-      }
-    }
-    input.start = batch.inputStart(done);
-    if (done < batch.size()) {
-      connection.parser.reset();
-    }
-    String error = batch.error();
-    if (error != null) {
-      client.reply().error(error);
-      connection.closeAfterReply();
-    }
-    limits.check(connection, nowMillis);
-    return done > 0;
-  }
-
-  /** A web page can make a browser post commands to a server on loopback. */
-  private static boolean isHttp(Slice name) {
-    return name.is("post") || name.is("host:");
+    requests.stop();
   }
 
   void flushSoon(Connection connection) {
@@ -244,22 +196,33 @@ public final class Network {
     for (int i = 0; i < beforeReplies.size(); i++) {
       beforeReplies.get(i).run();
     }
-    Scratch scratch = turn().scratch;
+    Turn turn = turn();
     for (int i = 0; i < unflushed.size(); i++) {
       Connection connection = unflushed.get(i);
       connection.flushQueued = false;
       if (!connection.closed && !connection.executing) {
-        connection.send(scratch);
-        afterSend(connection);
+        turn.writable.add(connection);
       }
     }
     unflushed.clear();
+    boolean threaded = ioThreads.areWorthWaking(turn.writable.size());
+    if (threaded) {
+      ioThreads.run(turn.writable, turn.scratch, Connection::send);
+      stats.threadedWrites += turn.writable.size();
+    }
+    for (int i = 0; i < turn.writable.size(); i++) {
+      if (!threaded) {
+        turn.writable.get(i).send(turn.scratch);
+      }
+      afterSend(turn.writable.get(i));
+    }
+    turn.writable.clear();
   }
 
   private void afterSend(Connection connection) {
-    if (connection.transferred > 0) {
+    if (connection.sentBytes > 0) {
       stats.writes++;
-      stats.outputBytes += connection.transferred;
+      stats.outputBytes += connection.sentBytes;
       connection.lastActiveMillis = nowMillis;
     }
     if (connection.broken || (connection.closing && connection.unsentBytes() == 0)) {
@@ -350,6 +313,7 @@ public final class Network {
   }
 
   public void close() throws IOException {
+    ioThreads.stop();
     listeners.close();
     for (SelectionKey key : selector.keys()) {
       key.channel().close();
