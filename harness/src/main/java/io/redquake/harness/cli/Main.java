@@ -37,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RunCommand.class,
       CleanupCommand.class,
       ServerCommand.class,
+      ProxyCommand.class,
       ListCommand.class,
       ShowCommand.class,
       ValidateCommand.class,

@@ -55,7 +55,7 @@ record FaultKind(
           of("pause", Reach.PROCESS, "SIGSTOP, then SIGCONT", Pause::read),
           server("exec", "Runs your own start and heal commands", Exec::read),
           of("truncate-aof", Reach.KILL, "A kill that cuts the log short", Outage::truncateAof),
-          of("power-loss", Reach.KILL, "A kill that drops unsynced writes", Outage::powerLoss),
+          of("power-loss", Reach.KILL, "A kill that drops unsynced writes", PowerLoss::read),
           server("jvm-delay", "The reference server sleeps before commands", JvmFault::delay),
           server(
               "jvm-exception", "The reference server throws before commands", JvmFault::exception),

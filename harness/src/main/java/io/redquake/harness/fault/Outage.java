@@ -54,19 +54,6 @@ record Outage(
                 : Optional.of("needs a server with 'appendonly: yes'"));
   }
 
-  static Fault powerLoss(Settings settings) {
-    return new Outage(
-        down(settings),
-        "power cut",
-        Outage::kill,
-        target ->
-            target.kind() == TargetSpec.Kind.REFERENCE
-                ? Optional.empty()
-                : Optional.of(
-                    "needs the reference server, which knows what it has fsynced; on others,"
-                        + " 'truncate-aof' comes nearest"));
-  }
-
   @Override
   public String description() {
     return how + (length.isZero() ? ", started again at once" : ", down" + Words.lasting(length));
@@ -102,7 +89,7 @@ record Outage(
     }
   }
 
-  private static Duration down(Settings settings) {
+  static Duration down(Settings settings) {
     return settings.get("for", Type.DURATION, FaultKind.ONE_SECOND);
   }
 
@@ -111,7 +98,7 @@ record Outage(
     episode.effect(!server.isAlive(), what);
   }
 
-  private static String killIfAlive(StartedServer server) {
+  static String killIfAlive(StartedServer server) {
     if (!server.isAlive()) {
       return "the server was down already, and was kept down";
     }

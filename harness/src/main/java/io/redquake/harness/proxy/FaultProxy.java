@@ -99,6 +99,9 @@ public final class FaultProxy implements AutoCloseable {
 
   @Override
   public void close() {
+    if (!loop.isShuttingDown()) {
+      onLoop(() -> listener.setListening(false));
+    }
     group.shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly();
   }
 

@@ -1,12 +1,15 @@
 package io.redquake.harness.run;
 
 import io.redquake.harness.client.SocketSession;
+import io.redquake.harness.fault.FaultRun;
 import io.redquake.harness.scenario.Draft;
 import io.redquake.harness.scenario.Scenario;
 import io.redquake.harness.target.Target;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.UsageException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.UnaryOperator;
 
 /** Removes what a run put on somebody's server, and nothing else. */
@@ -28,8 +31,12 @@ public final class Cleanup {
         Workloads workloads = new Workloads(scenario, 1, prefix, folder, () -> 0);
         Session session = SocketSession.open(target.endpoint(), Duration.ofSeconds(30))) {
       ServerProfile.requireServing(session);
-      return "Removed %,d keys that began with %s from %s."
-          .formatted(remove(workloads, prefix, session), prefix.text(), scenario.target().label());
+      List<String> done = new ArrayList<>(FaultRun.putBackSettings(folder.path(), session));
+      done.add(
+          "Removed %,d keys that began with %s from %s."
+              .formatted(
+                  remove(workloads, prefix, session), prefix.text(), scenario.target().label()));
+      return String.join("\n", done);
     }
   }
 

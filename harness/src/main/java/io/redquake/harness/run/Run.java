@@ -35,6 +35,7 @@ final class Run {
   private final Workloads workloads;
   private final KeyPrefix prefix;
   private final RunClock clock;
+  private final RunFolder folder;
   private final RunWriter writer;
   private boolean cutShort;
 
@@ -44,6 +45,7 @@ final class Run {
       Workloads workloads,
       KeyPrefix prefix,
       RunClock clock,
+      RunFolder folder,
       RunWriter writer) {
     this.options = runner.options();
     this.progress = runner.progress();
@@ -52,6 +54,7 @@ final class Run {
     this.workloads = workloads;
     this.prefix = prefix;
     this.clock = clock;
+    this.folder = folder;
     this.writer = writer;
   }
 
@@ -76,6 +79,7 @@ final class Run {
       LoadEngine engine = prepare(endpoint);
       try (FaultRun faults =
           scenario.faults().prepare(target, prefix.text(), clock, writer::write)) {
+        faults.journalIn(folder.path());
         loadAndVerify(engine, endpoint, profile, faults);
       }
     } finally {

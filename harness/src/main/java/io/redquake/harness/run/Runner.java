@@ -59,7 +59,8 @@ public record Runner(RunOptions options, Progress progress, Interrupt interrupt)
                 scenario.resolvedYaml(),
                 prefix)) {
       folder.createHistoryFolders(scenario.workloads().size());
-      Fact.End end = attempt(new Run(this, scenario, workloads, prefix, clock, writer), scenario);
+      Run run = new Run(this, scenario, workloads, prefix, clock, folder, writer);
+      Fact.End end = attempt(run, scenario);
       // First, since this may be what frees a full disk.
       folder.removeHistories();
       writer.write(end);
