@@ -33,10 +33,10 @@ class ChaosBladeAgentTest {
       assertThat(runsAgent(pid)).isTrue();
 
       rig.start();
-      Rig.await("a slow GET", () -> millisOfGet(rig) >= 300);
+      Rig.await("a slow GET", () -> rig.millisOf("GET", "k") >= 300);
 
       assertThat(rig.stop()).containsPattern("counted [1-9]").contains("is destroyed");
-      Rig.await("a fast GET", () -> millisOfGet(rig) < 100);
+      Rig.await("a fast GET", () -> rig.millisOf("GET", "k") < 100);
       Rig.await("the agent to leave", () -> !runsAgent(pid));
     }
   }
@@ -111,12 +111,6 @@ class ChaosBladeAgentTest {
       assertThatThrownBy(() -> Rig.onRedis(fault)).hasMessageContaining("is not a JVM");
       assertThat(redis.ask("PING")).isEqualTo("PONG");
     }
-  }
-
-  private static long millisOfGet(Rig rig) {
-    long startNanos = System.nanoTime();
-    rig.ask("GET", "k");
-    return (System.nanoTime() - startNanos) / 1_000_000;
   }
 
   /** The agent's HTTP server names its threads after the sandbox. */

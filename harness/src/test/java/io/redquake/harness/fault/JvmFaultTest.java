@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import java.time.Duration;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class JvmFaultTest {
@@ -14,11 +15,12 @@ class JvmFaultTest {
     try (Rig rig =
         new Rig("reference", "{kind: jvm-delay, delay: 200ms, commands: get, for: 5m}")) {
       rig.start();
-      Rig.await("a slow GET in SLOWLOG", () -> slowGets(rig) > 0);
+      Rig.await(
+          "three slow GETs in a row",
+          () -> IntStream.range(0, 3).allMatch(_ -> rig.millisOf("GET", "k") >= 200));
 
       assertThat(rig.stop()).matches("[1-9]\\d* commands were delayed.*");
-      rig.ask("SLOWLOG", "RESET");
-      assertThat(slowGets(rig)).isZero();
+      Rig.await("a fast GET", () -> rig.millisOf("GET", "k") < 100);
     }
   }
 
@@ -72,14 +74,6 @@ class JvmFaultTest {
     assertThatThrownBy(() -> new Rig("reference", "{kind: jvm-exception, commands: [GTE]}"))
         .isInstanceOf(RunException.class)
         .hasMessageContaining("'gte'");
-  }
-
-  private static long slowGets(Rig rig) {
-    try (Session session = rig.direct()) {
-      session.call("CONFIG", "SET", "slowlog-log-slower-than", 190_000);
-      session.call("GET", "k");
-      return session.call("SLOWLOG", "GET").toString().contains("GET") ? 1 : 0;
-    }
   }
 
   private static boolean isIdle(ProcessHandle server) {

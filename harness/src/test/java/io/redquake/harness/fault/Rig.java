@@ -90,6 +90,14 @@ final class Rig implements AutoCloseable {
     }
   }
 
+  long millisOf(Object... command) {
+    try (Session session = direct()) {
+      long startNanos = System.nanoTime();
+      session.call(command);
+      return (System.nanoTime() - startNanos) / 1_000_000;
+    }
+  }
+
   Info info() {
     try (Session session = direct()) {
       return Info.of(session, "all");
