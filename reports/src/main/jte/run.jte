@@ -1,5 +1,6 @@
 @import io.redquake.reports.analysis.Analysis
 @import io.redquake.reports.facts.Check
+@import io.redquake.reports.facts.Plan
 @import io.redquake.reports.facts.Threshold.Period
 @import io.redquake.reports.render.RunReport
 @import io.redquake.reports.render.RunTables
@@ -24,19 +25,10 @@
 @endif
 @if(analysis.total().counts().scheduled() > 0)
 <div>
-<div class="toolbar">
-  <label>Operation
-    <select id="operation">
-      <option value="0">all</option>
-      @for(int i = 0; i < analysis.plan().operations().size(); i++)
-      <option value="${i + 1}">${Show.plain(analysis.plan().operations().get(i).fullName())}</option>
-      @endfor
-    </select>
-  </label>
+@template.parts.toolbar(operations = analysis.plan().operations().stream().map(Plan.Operation::fullName).toList(), content = @`
   <button id="whole-run" type="button" disabled>Whole run</button>
   <span class="muted hint">Drag across a timeline to zoom.@if(faulty) <i class="key fault"></i>fault <i class="key recovery"></i>recovery@endif</span>
-</div>
-<noscript><p class="remark">The charts need scripts, which this viewer blocks. Save the file and open it in a browser.</p></noscript>
+`)
 <section class="timelines">
   <div id="timelines" class="card"></div>
   @template.parts.spikes(report.spikes())

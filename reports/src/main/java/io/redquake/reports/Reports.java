@@ -1,9 +1,10 @@
 package io.redquake.reports;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.redquake.reports.analysis.Analysis;
 import io.redquake.reports.compare.Baseline;
+import io.redquake.reports.compare.Comparison;
+import io.redquake.reports.render.CapacityReport;
+import io.redquake.reports.render.ComparisonReport;
 import io.redquake.reports.render.ConsoleText;
 import io.redquake.reports.render.JUnitXml;
 import io.redquake.reports.render.Markdown;
@@ -35,19 +36,18 @@ public final class Reports {
   }
 
   /**
-   * Writes {@code result.json}, {@code junit.xml}, {@code summary.md} and {@code report.html}.
+   * Writes {@code result.json}, {@code junit.xml}, {@code summary.md} and {@code report.html}, of a
+   * run, a comparison or a search for capacity.
    *
    * @throws IllegalArgumentException with a message for the user if the directory holds no run
    */
   public static Outcome build(Path directory) throws IOException {
     Report report = read(directory);
     Summary summary = report.summary();
-    String result =
-        RunFiles.JSON.writerWithDefaultPrettyPrinter().writeValueAsString(report.result());
-    write(directory.resolve(RunFiles.RESULT), result + "\n");
-    write(directory.resolve(RunFiles.JUNIT), JUnitXml.of(summary));
-    write(directory.resolve(RunFiles.SUMMARY), Markdown.of(summary, report.details()));
-    write(directory.resolve(RunFiles.REPORT), report.html());
+    RunFiles.write(directory.resolve(RunFiles.RESULT), report.result());
+    RunFiles.write(directory.resolve(RunFiles.JUNIT), JUnitXml.of(summary));
+    RunFiles.write(directory.resolve(RunFiles.SUMMARY), Markdown.of(summary, report.details()));
+    RunFiles.write(directory.resolve(RunFiles.REPORT), report.html());
     return new Outcome(
         summary.judgement().verdict(),
         Show.plain(String.join(" ", summary.reasons())),
@@ -55,12 +55,13 @@ public final class Reports {
   }
 
   private static Report read(Path directory) throws IOException {
+    if (Files.exists(directory.resolve(RunFiles.COMPARISON))) {
+      return ComparisonReport.of(Comparison.read(directory));
+    }
+    if (Files.exists(directory.resolve(RunFiles.CAPACITY))) {
+      return CapacityReport.read(directory);
+    }
     return RunReport.of(new Analysis(RunReader.read(directory)));
-  }
-
-  /** Unlike {@link Files#writeString}, this accepts a key that was cut inside a character. */
-  private static void write(Path file, String text) throws IOException {
-    Files.write(file, text.getBytes(UTF_8));
   }
 
   /** Throws an {@link IllegalArgumentException} unless the folder can serve as a baseline. */

@@ -35,6 +35,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
     },
     subcommands = {
       RunCommand.class,
+      CompareCommand.class,
+      CapacityCommand.class,
+      ReportCommand.class,
+      MergeCommand.class,
       CleanupCommand.class,
       ServerCommand.class,
       ProxyCommand.class,

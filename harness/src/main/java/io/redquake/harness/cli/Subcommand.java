@@ -1,5 +1,8 @@
 package io.redquake.harness.cli;
 
+import io.redquake.reports.Reports;
+import io.redquake.workloads.settings.UsageException;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -14,6 +17,25 @@ abstract class Subcommand implements Callable<Integer> {
 
   final PrintWriter out() {
     return spec.commandLine().getOut();
+  }
+
+  /** Prints the summary, and gives the exit status. */
+  final int conclude(Reports.Outcome outcome) {
+    out().println(outcome.summary());
+    return outcome.exitCode();
+  }
+
+  /** Work on stored runs, which refuses what it cannot read with a message for the user. */
+  interface OnRuns<T> {
+    T get() throws IOException;
+  }
+
+  static <T> T checked(OnRuns<T> work) throws IOException {
+    try {
+      return work.get();
+    } catch (IllegalArgumentException e) {
+      throw new UsageException(String.valueOf(e.getMessage()));
+    }
   }
 
   final ConsoleProgress progress() {

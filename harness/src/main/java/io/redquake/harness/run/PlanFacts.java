@@ -66,7 +66,7 @@ public final class PlanFacts {
     }
   }
 
-  private static String shellWord(String text) {
+  public static String shellWord(String text) {
     return text.matches("[\\w/.][\\w./+=:@-]*") ? text : "'" + text.replace("'", "'\\''") + "'";
   }
 

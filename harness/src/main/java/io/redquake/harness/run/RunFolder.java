@@ -34,6 +34,8 @@ public record RunFolder(Path path) {
           RunFiles.JUNIT,
           RunFiles.SUMMARY,
           RunFiles.BASELINE,
+          RunFiles.COMPARISON,
+          RunFiles.CAPACITY,
           KEY_PREFIX,
           HISTORIES);
 

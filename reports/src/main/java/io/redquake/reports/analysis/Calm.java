@@ -1,6 +1,7 @@
 package io.redquake.reports.analysis;
 
 import io.redquake.reports.facts.Counts;
+import io.redquake.reports.facts.Interval;
 import io.redquake.reports.store.Run;
 import io.redquake.reports.store.Slice;
 import java.util.HashMap;
@@ -15,9 +16,15 @@ final class Calm {
   // Intervals are cut by a timer, so four of 250 ms may add up to a little less than a second.
   private static final long TIMER_SLACK_MILLIS = 50;
   private static final long ALLOWED_RISE_NANOS = 1_000_000;
+  // What fell due in the last millisecond is not yet a backlog.
+  private static final long ON_ITS_WAY_NANOS = 1_000_000;
 
-  /** How the load behaved over some slices. */
-  record Level(Counts counts, long p99Nanos, long lagP99Nanos, boolean backlogEmptied) {
+  /**
+   * How the load behaved over some slices.
+   *
+   * @param backlogNanos the least backlog, as the time in which that many operations fall due
+   */
+  record Level(Counts counts, long p99Nanos, long lagP99Nanos, double backlogNanos) {
     double errorShare() {
       return (double) counts.errors() / Math.max(1, counts.scheduled());
     }
@@ -50,17 +57,17 @@ final class Calm {
     latency.reset();
     lag.reset();
     Counts counts = Counts.NONE;
-    boolean emptied = false;
+    double backlogNanos = Double.MAX_VALUE;
     for (Slice slice : some) {
       counts = counts.plus(slice.counts());
       slice.latency().addTo(latency);
       slice.lag().addTo(lag);
-      // What fell due in the last millisecond is on its way, not a backlog.
-      long onItsWay = slice.interval().due() / Math.max(1, slice.interval().lengthMillis());
-      emptied |= slice.interval().backlog() <= onItsWay;
+      Interval interval = slice.interval();
+      double nanosEach = interval.lengthMillis() * 1e6 / Math.max(1, interval.due());
+      backlogNanos = Math.min(backlogNanos, interval.backlog() * nanosEach);
     }
     return new Level(
-        counts, latency.getValueAtPercentile(99), lag.getValueAtPercentile(99), emptied);
+        counts, latency.getValueAtPercentile(99), lag.getValueAtPercentile(99), backlogNanos);
   }
 
   /**
@@ -78,10 +85,11 @@ final class Calm {
         continue;
       }
       Level second = secondFrom.computeIfAbsent(start, first -> level(slices.subList(first, end)));
+      long forgivenNanos = forgiveLag ? second.lagP99Nanos() : 0;
       if (second.counts().ok() + second.counts().expected() > 0
-          && second.backlogEmptied()
+          && second.backlogNanos() - forgivenNanos <= ON_ITS_WAY_NANOS
           && second.errorShare() <= 2 * before.errorShare()
-          && second.p99Nanos() - (forgiveLag ? second.lagP99Nanos() : 0) <= limitNanos) {
+          && second.p99Nanos() - forgivenNanos <= limitNanos) {
         return start;
       }
     }

@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import tools.jackson.core.JacksonException;
 
 /** A run held against an earlier one: it fails if it is worse beyond both tolerance and noise. */
 public record Baseline(List<Ratio> ratios, Judgement judgement) {
@@ -42,7 +41,7 @@ public record Baseline(List<Ratio> ratios, Judgement judgement) {
     Profile before;
     try {
       before = profile(analysis.run(), plan);
-    } catch (IllegalArgumentException | JacksonException e) {
+    } catch (IllegalArgumentException e) {
       return unjudged(own, "The baseline could not be read: " + e.getMessage());
     }
     Profile now = Profile.of(analysis);
@@ -81,10 +80,10 @@ public record Baseline(List<Ratio> ratios, Judgement judgement) {
   private static Profile profile(Run run, Plan.Baseline plan) throws IOException {
     Path copy = run.directory().resolve(RunFiles.BASELINE);
     if (Files.exists(copy)) {
-      return RunFiles.JSON.readValue(copy, Profile.class);
+      return RunFiles.read(copy, Profile.class);
     }
     Profile profile = Profile.of(new Analysis(open(Path.of(plan.folder()))));
-    Files.write(copy, RunFiles.JSON.writeValueAsBytes(profile));
+    RunFiles.write(copy, profile);
     return profile;
   }
 

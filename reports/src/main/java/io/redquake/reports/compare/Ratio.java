@@ -39,6 +39,10 @@ public record Ratio(
     return worseBy() > 0 ? Outcome.WORSE : Outcome.BETTER;
   }
 
+  public boolean differs() {
+    return outcome() == Outcome.BETTER || outcome() == Outcome.WORSE;
+  }
+
   /** Whether the candidate is worse by more than the noise, however little that is. */
   public boolean surelyWorse() {
     return metric.higherIsBetter() ? high < 1 : low > 1;

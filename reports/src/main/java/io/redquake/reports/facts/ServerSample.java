@@ -28,4 +28,23 @@ public record ServerSample(
     @Nullable Long lastForkMicros,
     @Nullable Boolean saving,
     @Nullable Long delayedFsyncs)
-    implements Fact {}
+    implements Fact {
+
+  /** The same reading, placed at another time. */
+  public ServerSample at(long millis) {
+    return new ServerSample(
+        millis,
+        cpuSeconds,
+        memoryBytes,
+        residentBytes,
+        evictions,
+        expirations,
+        hits,
+        misses,
+        clients,
+        forks,
+        lastForkMicros,
+        saving,
+        delayedFsyncs);
+  }
+}

@@ -118,7 +118,7 @@ final class RunJson {
         .set("settings", server == null ? null : RunFiles.JSON.valueToTree(server.settings()));
   }
 
-  private static ObjectNode check(Check check) {
+  static ObjectNode check(Check check) {
     return Json.object()
         .put("workload", check.workload())
         .put("name", check.name())

@@ -3,7 +3,14 @@ package io.redquake.reports.store;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.cfg.EnumFeature;
 import tools.jackson.databind.json.JsonMapper;
@@ -16,6 +23,8 @@ public final class RunFiles {
   public static final String HISTOGRAMS = "latency.hlog";
   public static final String SCENARIO = "scenario.yaml";
   public static final String BASELINE = "baseline.json";
+  public static final String COMPARISON = "comparison.json";
+  public static final String CAPACITY = "capacity.json";
   public static final String RESULT = "result.json";
   public static final String REPORT = "report.html";
   public static final String JUNIT = "junit.xml";
@@ -37,4 +46,38 @@ public final class RunFiles {
           .build();
 
   private RunFiles() {}
+
+  /** Throws an {@link IllegalArgumentException} if the file is damaged or of a later format. */
+  public static <T> T read(Path file, Class<T> type) throws IOException {
+    try {
+      JsonNode content = JSON.readTree(Files.readAllBytes(file));
+      checkFormat(file, content);
+      return JSON.treeToValue(content, type);
+    } catch (JacksonException e) {
+      throw new IllegalArgumentException(file + " is damaged", e);
+    }
+  }
+
+  public static void write(Path file, Object content) throws IOException {
+    write(file, JSON.writerWithDefaultPrettyPrinter().writeValueAsString(content) + "\n");
+  }
+
+  /** Unlike {@link Files#writeString}, this accepts a key that was cut inside a character. */
+  public static void write(Path file, String text) throws IOException {
+    Files.write(file, text.getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** Whether a run, a comparison or a search for capacity was begun in the folder. */
+  public static boolean isTaken(Path directory) {
+    return Stream.of(EVENTS, COMPARISON, CAPACITY, RESULT)
+        .anyMatch(name -> Files.exists(directory.resolve(name)));
+  }
+
+  static void checkFormat(Path file, JsonNode content) {
+    int format = content.path("format").asInt(0);
+    if (format > FORMAT) {
+      throw new IllegalArgumentException(
+          file + " has format " + format + ", which needs a newer Redquake");
+    }
+  }
 }

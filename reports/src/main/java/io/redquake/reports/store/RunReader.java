@@ -12,7 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.ObjectReader;
 
@@ -64,7 +64,8 @@ public final class RunReader {
     try (BufferedReader lines = lines(file)) {
       int number = 1;
       try {
-        checkFormat(file, lines.readLine());
+        String header = Objects.requireNonNullElse(lines.readLine(), "");
+        RunFiles.checkFormat(file, RunFiles.JSON.readTree(header));
         for (String line = lines.readLine(); line != null; line = lines.readLine()) {
           number++;
           // A kind of fact that a later version added is read as null.
@@ -80,14 +81,6 @@ public final class RunReader {
       }
     }
     return facts;
-  }
-
-  private static void checkFormat(Path file, @Nullable String line) {
-    int format = line == null ? 0 : RunFiles.JSON.readTree(line).path("format").asInt(0);
-    if (format > RunFiles.FORMAT) {
-      throw new IllegalArgumentException(
-          file + " has format " + format + ", which needs a newer Redquake");
-    }
   }
 
   private static List<Slice> slices(Path directory, List<Interval> intervals) throws IOException {

@@ -50,8 +50,8 @@ public final class RunWriter implements Closeable {
    */
   public static RunWriter create(Path directory, Plan plan, String scenario) throws IOException {
     Files.createDirectories(directory);
-    if (Files.exists(directory.resolve(RunFiles.RESULT))) {
-      throw new FileAlreadyExistsException(directory.resolve(RunFiles.RESULT).toString());
+    if (RunFiles.isTaken(directory)) {
+      throw new FileAlreadyExistsException(directory.toString());
     }
     Path events = Files.createFile(directory.resolve(RunFiles.EVENTS));
     Files.writeString(directory.resolve(RunFiles.SCENARIO), scenario);

@@ -5,8 +5,14 @@ package io.redquake.reports.verdict;
  *
  * @param name the same from run to run, since CI servers keep a history by it
  * @param detail what was measured, in sentences that do not repeat the name
+ * @param generatorsDoing whether it is inconclusive because the generator was late
  */
-public record Finding(Subject subject, String name, Verdict verdict, String detail) {
+public record Finding(
+    Subject subject, String name, Verdict verdict, String detail, boolean generatorsDoing) {
+
+  public Finding(Subject subject, String name, Verdict verdict, String detail) {
+    this(subject, name, verdict, detail, false);
+  }
 
   public enum Subject {
     RUN,
@@ -14,7 +20,8 @@ public record Finding(Subject subject, String name, Verdict verdict, String deta
     THRESHOLD,
     BASELINE,
     FAULT,
-    COMPARISON
+    COMPARISON,
+    CAPACITY
   }
 
   /** The finding on its own, as a reason for the verdict. */
@@ -22,7 +29,7 @@ public record Finding(Subject subject, String name, Verdict verdict, String deta
     boolean open = verdict == Verdict.INCONCLUSIVE;
     String outcome = verdict == Verdict.PASS ? " held. " : " was missed. ";
     return switch (subject) {
-      case RUN, BASELINE, FAULT, COMPARISON -> detail;
+      case RUN, BASELINE, FAULT, COMPARISON, CAPACITY -> detail;
       case THRESHOLD -> "'" + name + "'" + (open ? " could not be judged. " : outcome) + detail;
       case CHECK -> "Check '" + name + "'" + (open ? " is undecided: " : ": ") + detail;
     };

@@ -49,11 +49,15 @@ public final class Judge {
         .map(note -> Show.sentence(note.text()))
         .distinct()
         .forEach(judge.remarks::add);
-    return new Judgement(judge.findings, judge.allWell(), judge.remarks);
+    return new Judgement(judge.findings, List.of(judge.allWell()), judge.remarks);
   }
 
   private void add(String name, Verdict verdict, String detail) {
     findings.add(new Finding(Subject.RUN, name, verdict, Show.sentence(detail)));
+  }
+
+  private void blameGenerator(String name, String detail) {
+    findings.add(new Finding(Subject.RUN, name, Verdict.INCONCLUSIVE, Show.sentence(detail), true));
   }
 
   private void ending() {
@@ -93,12 +97,7 @@ public final class Judge {
           Wording.loss(loss) + " The scenario has lost-writes: " + run.plan().lostWrites() + ".");
     }
     for (Check check : run.all(Check.class)) {
-      Verdict verdict =
-          switch (check.outcome()) {
-            case VALID -> Verdict.PASS;
-            case INVALID -> Verdict.INCORRECT;
-            case UNKNOWN -> Verdict.INCONCLUSIVE;
-          };
+      Verdict verdict = Verdict.of(check.outcome());
       findings.add(
           new Finding(
               Subject.CHECK, check.fullName(), verdict, Show.sentence(check.explanation())));
@@ -127,7 +126,7 @@ public final class Judge {
     String detail = Show.count(errors, "operation") + " ended in error" + where;
     if (errors <= new Blame(analysis).generatorsErrors(unlimited, Period.STEADY)) {
       String why = run.completed() ? "the generator was late" : "the run ended";
-      add("no errors", Verdict.INCONCLUSIVE, detail + ", unsent or unanswered because " + why);
+      blameGenerator("no errors", detail + ", unsent or unanswered because " + why);
       return;
     }
     List<Interval.ErrorCount> kinds = analysis.errors(Period.STEADY);
@@ -155,10 +154,10 @@ public final class Judge {
     String name = "generator kept the rate";
     if (generator.wasLimit()) {
       String advice = ". Give it more threads, cores or shards, or a deeper pipeline";
-      add(name, Verdict.INCONCLUSIVE, "The generator could not keep the rate: " + rates + advice);
+      blameGenerator(name, "The generator could not keep the rate: " + rates + advice);
     } else if (generator.stoodStill()) {
       String stall = Show.nanos(generator.lag().getMaxValue());
-      add(name, Verdict.INCONCLUSIVE, "The generator fell " + stall + " behind its own schedule");
+      blameGenerator(name, "The generator fell " + stall + " behind its own schedule");
     } else {
       String lag = Show.nanos(generator.lag().getValueAtPercentile(99));
       add(name, Verdict.PASS, "The generator's own lag was " + lag + " at p99");

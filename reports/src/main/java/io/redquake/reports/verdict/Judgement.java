@@ -7,10 +7,10 @@ import java.util.stream.Stream;
 /**
  * A verdict and its grounds.
  *
- * @param whenPassed the reason to give if nothing is amiss
+ * @param whenPassed the reasons to give if nothing is amiss
  * @param remarks what a reader should know although it does not change the verdict
  */
-public record Judgement(List<Finding> findings, String whenPassed, List<String> remarks) {
+public record Judgement(List<Finding> findings, List<String> whenPassed, List<String> remarks) {
 
   public Verdict verdict() {
     return findings.stream().map(Finding::verdict).max(Verdict::compareTo).orElse(Verdict.PASS);
@@ -25,7 +25,7 @@ public record Judgement(List<Finding> findings, String whenPassed, List<String> 
             .map(Finding::sentence)
             .distinct()
             .toList();
-    return reasons.isEmpty() ? List.of(whenPassed) : reasons;
+    return reasons.isEmpty() ? whenPassed : reasons;
   }
 
   public Judgement with(List<Finding> moreFindings, List<String> moreRemarks) {

@@ -168,7 +168,12 @@ final class ThresholdJudge {
       return finding(Verdict.PASS, detail);
     }
     return ownDoing
-        ? finding(Verdict.INCONCLUSIVE, detail + " " + OWN_DOING)
+        ? new Finding(
+            Finding.Subject.THRESHOLD,
+            threshold.text(),
+            Verdict.INCONCLUSIVE,
+            detail + " " + OWN_DOING,
+            true)
         : finding(Verdict.FAILED, detail);
   }
 

@@ -1,5 +1,6 @@
 package io.redquake.reports.verdict;
 
+import io.redquake.reports.facts.Check;
 import java.util.Locale;
 
 /** How a run ended. Where several apply, the one declared last wins. */
@@ -14,6 +15,14 @@ public enum Verdict {
 
   Verdict(int exitCode) {
     this.exitCode = exitCode;
+  }
+
+  public static Verdict of(Check.Outcome outcome) {
+    return switch (outcome) {
+      case VALID -> PASS;
+      case INVALID -> INCORRECT;
+      case UNKNOWN -> INCONCLUSIVE;
+    };
   }
 
   public int exitCode() {

@@ -1,0 +1,19 @@
+package io.redquake.reports.compare;
+
+import java.util.List;
+
+/**
+ * A comparison's {@code comparison.json}, written before its first round. A stored format.
+ *
+ * @param sides the baseline first
+ * @param failIfWorse whether a candidate that is worse on some metric fails the comparison
+ */
+public record ComparisonPlan(int format, String command, List<Side> sides, boolean failIfWorse) {
+
+  /**
+   * One target or variant.
+   *
+   * @param runs its run directory for each round, relative to the comparison's
+   */
+  public record Side(String name, List<String> runs) {}
+}
