@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ public final class Command {
     int[] find(Arguments arguments);
   }
 
-  final Handler handler;
+  Handler handler;
   final CommandStats stats = new CommandStats();
   private final String name;
   private final String family;
@@ -75,6 +76,11 @@ public final class Command {
     keyFinder = finder;
     flags |= Flags.MOVABLE_KEYS;
     return this;
+  }
+
+  /** Puts something around the handler. Planted bugs come in here, and nowhere else. */
+  public void wrapHandler(UnaryOperator<Handler> wrapper) {
+    handler = wrapper.apply(handler);
   }
 
   /** Adds a subcommand and returns it. Its arity counts both names. */

@@ -1,7 +1,7 @@
 package io.redquake.server.net;
 
 import io.redquake.protocol.resp.Decimals;
-import io.redquake.server.base.QuotedWords;
+import io.redquake.protocol.resp.QuotedWords;
 import io.redquake.server.base.Slice;
 import io.redquake.server.dispatch.Arguments;
 import java.util.List;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.redquake.protocol.resp.Printable;
-import io.redquake.server.base.QuotedWords;
+import io.redquake.protocol.resp.QuotedWords;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

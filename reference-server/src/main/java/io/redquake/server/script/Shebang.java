@@ -2,8 +2,8 @@ package io.redquake.server.script;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.redquake.protocol.resp.QuotedWords;
 import io.redquake.server.base.CommandException;
-import io.redquake.server.base.QuotedWords;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package io.redquake.server.base;
+package io.redquake.protocol.resp;
 
 import java.util.ArrayList;
 import java.util.HexFormat;
