@@ -19,6 +19,7 @@ import io.redquake.server.command.TableCommands;
 import io.redquake.server.command.TransactionCommands;
 import io.redquake.server.command.collection.CollectionCommands;
 import io.redquake.server.persist.Persistence;
+import io.redquake.server.replication.Replication;
 import io.redquake.server.script.Scripting;
 
 /**
@@ -49,7 +50,7 @@ final class Features {
     CollectionCommands.register(server);
     ChaosCommands.register(server);
 
-    // Scripts and persistence
-    Persistence.register(server, Scripting.register(server));
+    // Scripts, persistence and replication
+    Replication.register(server, Persistence.register(server, Scripting.register(server)));
   }
 }

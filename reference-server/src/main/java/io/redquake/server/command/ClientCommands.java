@@ -139,9 +139,10 @@ public final class ClientCommands {
 
   private static Predicate<Client> ofType(Call call, int index) {
     return switch (call.text(index).toLowerCase(Locale.ROOT)) {
-      case "normal" -> client -> client.subscriptions() == 0;
+      case "normal" -> client -> client.subscriptions() == 0 && client.role() == Client.Role.NORMAL;
       case "pubsub" -> client -> client.subscriptions() > 0;
-      case "master", "replica", "slave" -> _ -> false;
+      case "replica", "slave" -> client -> client.role() == Client.Role.REPLICA;
+      case "master" -> _ -> false;
       default ->
           throw new CommandException("ERR Unknown client type '" + call.excerpt(index) + "'");
     };
@@ -185,6 +186,7 @@ public final class ClientCommands {
         String.join(
             "",
             client.isMonitor() ? "O" : "",
+            client.role() == Client.Role.REPLICA ? "S" : "",
             client.subscriptions() > 0 ? "P" : "",
             client.isInMulti() ? "x" : "",
             client.isBlocked() ? "b" : "",
@@ -288,7 +290,7 @@ public final class ClientCommands {
     call.reply().ok();
   }
 
-  static long timeoutMillis(Call call, int index) {
+  public static long timeoutMillis(Call call, int index) {
     long millis = call.longAt(index, "ERR timeout is not an integer or out of range");
     if (millis < 0) {
       throw new CommandException("ERR timeout is negative");

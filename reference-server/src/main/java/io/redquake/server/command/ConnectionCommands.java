@@ -104,7 +104,7 @@ public final class ConnectionCommands {
     reply.field("proto", protocol);
     reply.field("id", call.client().id());
     reply.field("mode", "standalone");
-    reply.field("role", "master");
+    reply.field("role", server.keyspace().isFollowing() ? "replica" : "master");
     reply.bulk("modules");
     reply.array(0);
   }

@@ -34,7 +34,6 @@ public final class InfoCommand {
   private final Server server;
   private final long startNanos = System.nanoTime();
   private final String runId = randomId();
-  private final String replicationId = randomId();
   private final Deque<Sample> samples = new ArrayDeque<>();
 
   private InfoCommand(Server server) {
@@ -50,7 +49,6 @@ public final class InfoCommand {
     info.add("Clients", command::clients);
     info.add("Persistence", fields -> fields.add("loading", server.keyspace().isLoading()));
     info.add("Stats", command::stats);
-    info.add("Replication", command::replication);
     info.add("CPU", InfoCommand::cpu);
     info.add("Commandstats", command::commandStats);
     info.add("Errorstats", command::errorStats);
@@ -58,7 +56,7 @@ public final class InfoCommand {
     info.add("Keyspace", command::keyspace);
   }
 
-  private static String randomId() {
+  public static String randomId() {
     byte[] id = new byte[20];
     ThreadLocalRandom.current().nextBytes(id);
     return HexFormat.of().formatHex(id);
@@ -146,14 +144,6 @@ public final class InfoCommand {
         .add("io_threaded_writes_processed", stats.threadedWrites)
         .add("client_query_buffer_limit_disconnections", stats.queryLimitDisconnections)
         .add("client_output_buffer_limit_disconnections", stats.outputLimitDisconnections);
-  }
-
-  private void replication(InfoSections.Fields fields) {
-    fields
-        .add("role", "master")
-        .add("connected_slaves", 0)
-        .add("master_replid", replicationId)
-        .add("master_repl_offset", 0);
   }
 
   private static void cpu(InfoSections.Fields fields) {

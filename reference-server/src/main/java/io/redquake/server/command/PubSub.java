@@ -45,7 +45,10 @@ public final class PubSub {
         "publish",
         3,
         publish,
-        call -> call.reply().integer(pubSub.publish(call.arg(1), call.arg(2))));
+        call -> {
+          call.reply().integer(pubSub.publish(call.arg(1), call.arg(2)));
+          call.replicateOnly();
+        });
     family.add("spublish", 3, publish, pubSub::publishToShard).key();
     Command info = family.container("pubsub");
     info.sub("channels", -2, query, call -> listNames(call, pubSub.channels))
@@ -138,6 +141,7 @@ public final class PubSub {
   private void publishToShard(Call call) {
     Set<Client> clients = shardChannels.clientsOf(call.arg(1));
     call.reply().integer(deliver(clients, "smessage", call.arg(1), call.arg(2)));
+    call.replicateOnly();
   }
 
   private int deliver(Set<Client> clients, String kind, Slice... parts) {

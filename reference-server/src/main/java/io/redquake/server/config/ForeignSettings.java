@@ -19,22 +19,20 @@ public final class ForeignSettings {
       enable-module-command=no;tracking-table-max-keys=1000000;hll-sparse-max-bytes=3000
       stream-node-max-bytes=4096;stream-node-max-entries=100;rdb-del-sync-files=no
       aof-rewrite-incremental-fsync=yes;rdb-save-incremental-fsync=yes;aof-timestamp-enabled=no
-      no-appendfsync-on-rewrite=no;sanitize-dump-payload=no;masteruser=
-      replica-serve-stale-data=yes;slave-serve-stale-data=yes;replica-read-only=yes
-      slave-read-only=yes;replica-lazy-flush=no;slave-lazy-flush=no;replica-priority=100
-      slave-priority=100;replica-ignore-maxmemory=yes;min-replicas-max-lag=10;min-slaves-max-lag=10
+      sanitize-dump-payload=no
+      replica-lazy-flush=no;slave-lazy-flush=no
+      replica-ignore-maxmemory=yes
       repl-diskless-sync=yes;repl-diskless-sync-delay=5;repl-diskless-sync-max-replicas=0
-      repl-diskless-load=disabled;repl-disable-tcp-nodelay=no;repl-ping-replica-period=10
-      repl-timeout=60;repl-backlog-size=1048576;repl-backlog-ttl=3600;cluster-node-timeout=15000
+      repl-diskless-load=disabled;repl-disable-tcp-nodelay=no
+      repl-backlog-size=1048576;repl-backlog-ttl=3600;cluster-node-timeout=15000
       """;
 
-  private static final String FIXED = "cluster-enabled=no;tls-port=0;aclfile=;replicaof=;slaveof=";
+  private static final String FIXED = "cluster-enabled=no;tls-port=0;aclfile=";
 
   private ForeignSettings() {}
 
   /** Call it last: it leaves out what a feature has declared. */
   public static void register(Config config) {
-    config.text("masterauth", "").sensitive();
     for (String pair : WITHOUT_EFFECT.strip().replace('\n', ';').split(";", -1)) {
       String[] parts = pair.split("=", 2);
       if (config.find(parts[0]) != null) {
@@ -57,7 +55,7 @@ public final class ForeignSettings {
 
   private static String only(String supported, String text) {
     if (!text.equalsIgnoreCase(supported)) {
-      throw new ConfigException("this server has no cluster mode, replication, TLS or ACL rules");
+      throw new ConfigException("this server has no cluster mode, TLS or ACL rules");
     }
     return supported;
   }

@@ -1,7 +1,5 @@
 package io.redquake.server.dispatch;
 
-import io.redquake.server.config.Config;
-import io.redquake.server.config.Setting;
 import io.redquake.server.store.Keyspace;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -19,19 +17,16 @@ public final class Admission {
 
   private final Keyspace keyspace;
   private final Clients clients;
-  private final Setting<Integer> minReplicas;
   private Supplier<@Nullable String> memoryCheck = () -> null;
   private Predicate<Client> protection = client -> false;
   private boolean outOfMemory;
   private @Nullable String writeRefusal;
+  private @Nullable String roleRefusal;
+  private @Nullable String staleRefusal;
   private @Nullable String busyRefusal;
   private @Nullable Interceptor interceptor;
 
-  Admission(Config config, Keyspace keyspace, Clients clients) {
-    minReplicas =
-        config
-            .integer("min-replicas-to-write", 0, 0, Integer.MAX_VALUE)
-            .alias("min-slaves-to-write");
+  Admission(Keyspace keyspace, Clients clients) {
     this.keyspace = keyspace;
     this.clients = clients;
   }
@@ -42,9 +37,17 @@ public final class Admission {
   }
 
   public @Nullable String writeRefusal() {
-    return writeRefusal == null && minReplicas.get() > 0
-        ? "NOREPLICAS Not enough good replicas to write."
-        : writeRefusal;
+    return writeRefusal != null ? writeRefusal : roleRefusal;
+  }
+
+  /** Sets replication's errors for writes, and for all but STALE commands; null accepts them. */
+  public void setRoleRefusals(@Nullable String ofWrites, @Nullable String ofStaleData) {
+    roleRefusal = ofWrites;
+    staleRefusal = ofStaleData;
+  }
+
+  public @Nullable String staleRefusal() {
+    return staleRefusal;
   }
 
   /** Sets the error for all but ALLOW_BUSY commands; null accepts them again. */
@@ -82,6 +85,10 @@ public final class Admission {
 
   /** {@code flags} are the command's or, for EXEC, also those of what it will run. */
   @Nullable String refusal(Client client, Command command, int flags) {
+    if (client.role() == Client.Role.PRIMARY) {
+      outOfMemory = false;
+      return null;
+    }
     if (clients.needsLogin(client) && !command.has(Flags.NO_AUTH)) {
       return "NOAUTH Authentication required.";
     }
@@ -110,6 +117,9 @@ public final class Admission {
           + command.name()
           + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this"
           + " context";
+    }
+    if (staleRefusal != null && !command.has(Flags.STALE)) {
+      return staleRefusal;
     }
     if (keyspace.isLoading() && !command.has(Flags.LOADING)) {
       return "LOADING Redis is loading the dataset in memory";

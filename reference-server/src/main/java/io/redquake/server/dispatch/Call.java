@@ -77,6 +77,15 @@ public final class Call extends Arguments {
     }
   }
 
+  /** Sends the command to replicas, and keeps it out of the append-only file. */
+  public void replicateOnly() {
+    if (propagation.reaches(Propagation.TO_REPLICAS)) {
+      int before = propagation.setTargets(Propagation.TO_REPLICAS);
+      forcePropagation();
+      propagation.setTargets(before);
+    }
+  }
+
   public void preventPropagation() {
     propagatesAsSent = false;
   }

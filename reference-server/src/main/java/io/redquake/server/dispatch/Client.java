@@ -27,6 +27,13 @@ public final class Client {
     SKIP_ONE
   }
 
+  /** What is at the other end, as replication sees it. */
+  public enum Role {
+    NORMAL,
+    REPLICA,
+    PRIMARY
+  }
+
   /** What CLIENT LIST shows and nothing else reads. */
   public static final class Labels {
     public String name = "";
@@ -53,6 +60,7 @@ public final class Client {
   private Database db;
   private @Nullable Blocker blocker;
   private ReplyMode replyMode = ReplyMode.ON;
+  private Role role = Role.NORMAL;
   private boolean authenticated;
   private boolean monitor;
   private boolean noTouch;
@@ -178,6 +186,14 @@ public final class Client {
 
   public void setReplyMode(ReplyMode mode) {
     replyMode = mode;
+  }
+
+  public Role role() {
+    return role;
+  }
+
+  public void setRole(Role role) {
+    this.role = role;
   }
 
   public boolean isAuthenticated() {

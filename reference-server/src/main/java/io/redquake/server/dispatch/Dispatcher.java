@@ -42,7 +42,7 @@ public final class Dispatcher {
     this.propagation = propagation;
     this.stats = stats;
     this.log = log;
-    admission = new Admission(config, keyspace, clients);
+    admission = new Admission(keyspace, clients);
     pause = new Pause(keyspace);
     slowLog = new SlowLog(config);
     latency = new LatencyMonitor(config);
@@ -198,7 +198,7 @@ public final class Dispatcher {
       call.forcePropagation();
     }
     long nanos = clock.tick() - startNanos;
-    if (!keyspace.isLoading() || client.link() != null) {
+    if (!keyspace.isLoading() || client.link() != null || client.role() == Client.Role.PRIMARY) {
       // An error that a script has caught is not the script's failure.
       boolean failed =
           stats.errors != errors && out.size() > replyStart && out.buffer()[replyStart] == '-';

@@ -25,6 +25,10 @@ public final class Pause {
     keyspace.setRemovalsPaused(true);
   }
 
+  public boolean isActive() {
+    return active;
+  }
+
   public void endIfDue() {
     if (active && System.currentTimeMillis() >= endMillis) {
       end();
@@ -43,6 +47,9 @@ public final class Pause {
   /** Blocks the client, if a command with these flags has to wait. */
   boolean holds(Client client, int flags) {
     if (!active || (!all && (flags & (Flags.WRITE | Flags.MAY_REPLICATE)) == 0)) {
+      return false;
+    }
+    if (client.role() != Client.Role.NORMAL) {
       return false;
     }
     held.add(client);

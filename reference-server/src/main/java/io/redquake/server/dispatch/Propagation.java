@@ -24,8 +24,8 @@ public final class Propagation {
   public static final int TO_REPLICAS = 2;
   public static final int TO_ALL = TO_LOG | TO_REPLICAS;
 
-  /** From {@code offset} of the unit on, commands go to these targets only. */
-  private record Restriction(int offset, int targets) {}
+  /** Up to this offset and count of commands, the unit went to these targets. */
+  private record Stretch(int end, int commands, int targets) {}
 
   private static final byte[] MULTI = new RespWriter().command("MULTI").toByteArray();
   private static final byte[] EXEC = new RespWriter().command("EXEC").toByteArray();
@@ -34,7 +34,7 @@ public final class Propagation {
 
   private final List<Sink> sinks = new ArrayList<>();
   private final RespWriter unit = new RespWriter();
-  private final List<Restriction> restrictions = new ArrayList<>();
+  private final List<Stretch> stretches = new ArrayList<>();
   private int targets = TO_ALL;
   private int commands;
   private int selected = UNKNOWN;
@@ -59,13 +59,26 @@ public final class Propagation {
     return !sinks.isEmpty();
   }
 
-  /** For {@code redis.set_repl}: chooses where the following commands go. */
-  public void setTargets(int newTargets) {
-    if (newTargets != targets) {
+  /** Whether a command would now get to a sink of this kind. */
+  boolean reaches(int target) {
+    for (int i = 0; i < sinks.size(); i++) {
+      if ((sinks.get(i).target() & target & targets) != 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Chooses where the following commands go, and returns the choice before. */
+  public int setTargets(int newTargets) {
+    int before = targets;
+    if (newTargets != before) {
+      stretches.add(new Stretch(Math.max(unit.size(), MULTI.length), commands, before));
       targets = newTargets;
-      restrictions.add(new Restriction(Math.max(unit.size(), MULTI.length), newTargets));
+      // A sink may miss the stretch that has the SELECT.
       selected = UNKNOWN;
     }
+    return before;
   }
 
   /** Adds a command to the unit; the caller writes it whole. Only while {@link #isActive()}. */
@@ -94,7 +107,7 @@ public final class Propagation {
 
   /** Hands the unit to the sinks. */
   public void endUnit() {
-    if (!restrictions.isEmpty()) {
+    if (!stretches.isEmpty()) {
       endRestrictedUnit();
     }
     if (commands == 0) {
@@ -112,20 +125,25 @@ public final class Propagation {
   }
 
   private void endRestrictedUnit() {
-    for (Sink sink : commands == 0 ? List.<Sink>of() : sinks) {
-      RespWriter own = new RespWriter();
-      Restriction from = new Restriction(0, TO_ALL);
-      for (Restriction to : restrictions) {
-        if ((from.targets & sink.target()) != 0) {
-          own.raw(unit.buffer(), from.offset, to.offset - from.offset);
+    stretches.add(new Stretch(unit.size(), commands, targets));
+    for (Sink sink : sinks) {
+      RespWriter own = new RespWriter().raw(MULTI);
+      int count = 0;
+      Stretch previous = new Stretch(MULTI.length, 0, 0);
+      for (Stretch stretch : stretches) {
+        if ((stretch.targets & sink.target()) != 0 && stretch.commands > previous.commands) {
+          own.raw(unit.buffer(), previous.end, stretch.end - previous.end);
+          count += stretch.commands - previous.commands;
         }
-        from = to;
+        previous = stretch;
       }
-      // A script ends with TO_ALL, so the rest is for everyone.
-      own.raw(unit.buffer(), from.offset, unit.size() - from.offset).raw(EXEC);
-      sink.append(own.buffer(), 0, own.size());
+      if (count == 1) {
+        sink.append(own.buffer(), MULTI.length, own.size() - MULTI.length);
+      } else if (count > 1) {
+        sink.append(own.raw(EXEC).buffer(), 0, own.size());
+      }
     }
-    restrictions.clear();
+    stretches.clear();
     commands = 0;
     unit.clearAndShrink(KEPT_BYTES);
   }

@@ -71,7 +71,9 @@ final class BufferLimits {
   private boolean isOverOutputLimit(Connection connection, long nowMillis) {
     OutputLimits limits = settings.outputLimits.get();
     OutputLimits.Limit limit =
-        connection.client.subscriptions() > 0 ? limits.pubsub() : limits.normal();
+        connection.client.role() == Client.Role.REPLICA
+            ? limits.replica()
+            : connection.client.subscriptions() > 0 ? limits.pubsub() : limits.normal();
     long bytes = connection.unsentBytes();
     if (limit.softBytes() == 0 || bytes < limit.softBytes()) {
       connection.overSoftLimitSinceMillis = 0;

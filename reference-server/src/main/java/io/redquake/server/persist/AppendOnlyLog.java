@@ -112,12 +112,6 @@ final class AppendOnlyLog {
     }
   }
 
-  /** The data was replaced behind the log's back; a new base has to come first. */
-  void startAgain() {
-    stop();
-    followSetting();
-  }
-
   void close() {
     writer.close();
     syncThread.close();
@@ -140,7 +134,8 @@ final class AppendOnlyLog {
     return closedPartsBytes + writer.size();
   }
 
-  private void followSetting() {
+  /** Starts or stops logging, as {@code appendonly} says. */
+  void followSetting() {
     if (!settings.appendOnly.get()) {
       stop();
     } else if (!writer.isOpen()) {
@@ -151,7 +146,7 @@ final class AppendOnlyLog {
     }
   }
 
-  private void stop() {
+  void stop() {
     if (writer.isOpen()) {
       images.cancel(Purpose.LOG_BASE);
     }

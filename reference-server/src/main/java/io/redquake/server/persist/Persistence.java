@@ -23,6 +23,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Plugs the dump file and the log into a server, and decides what is loaded at its start. */
 public final class Persistence {
@@ -37,6 +39,7 @@ public final class Persistence {
   private final Images images;
   private final Saves saves;
   private final AppendOnlyLog log;
+  private boolean loadingFiles;
 
   private Persistence(Server server, Libraries libraries) {
     this.server = server;
@@ -75,7 +78,9 @@ public final class Persistence {
   private void addHooks() {
     settings.savePoints.onChange(this::updateRefusal);
     settings.stopWritesOnSaveError.onChange(this::updateRefusal);
-    server.debug().setSerializer(entry -> DumpCommands.valueBytes(entry, settings.compression.get()));
+    server
+        .debug()
+        .setSerializer(entry -> DumpCommands.valueBytes(entry, settings.compression.get()));
     server.info().add("Persistence", saves::describe);
     server.info().add("Persistence", log::describe);
     Lifecycle lifecycle = server.lifecycle();
@@ -124,10 +129,12 @@ public final class Persistence {
   private void whileLoading(Load load) throws IOException {
     long start = System.nanoTime();
     keyspace.setLoading(true);
+    loadingFiles = true;
     try {
       load.run();
     } finally {
       keyspace.setLoading(false);
+      loadingFiles = false;
     }
     saves.markSaved();
     long millis = (System.nanoTime() - start) / 1_000_000;
@@ -171,13 +178,45 @@ public final class Persistence {
 
   /** As in Redis, the dump file is emptied too, so that a crash does not bring the keys back. */
   private void afterFlushAll() {
-    if (keyspace.isLoading()) {
+    if (loadingFiles) {
       return;
     }
     images.cancel(Images.Purpose.DUMP);
     if (saves.hasSavePoints()) {
       server.dispatcher().afterCommand(saves::saveNow);
     }
+  }
+
+  /** Whether a save, a rewrite or an image for replicas is being written. Only one can be. */
+  public boolean isWritingImage() {
+    return images.isRunning();
+  }
+
+  /** Writes a dump of this moment; {@code whenDone} gets null, or why there is none. */
+  public void writeImage(Path file, Consumer<@Nullable String> whenDone) {
+    images.start(Images.Purpose.REPLICA, file, whenDone::accept);
+  }
+
+  /** Puts a primary's dump in place of all data. If it cannot be loaded, no data is left. */
+  public void replaceData(Path dump) throws IOException {
+    images.cancel();
+    log.stop();
+    forgetData();
+    try {
+      whileLoading(() -> new DumpLoader(server, libraries, true).load(dump));
+    } catch (IOException | OutOfMemoryError e) {
+      forgetData();
+      throw new IOException(e.getMessage(), e);
+    } finally {
+      // The files on disk stay those of the old data until there are whole new ones.
+      keyspace.addDirty(keyspace.keyCount() + 1);
+      log.followSetting();
+    }
+  }
+
+  private void forgetData() {
+    keyspace.flushAll();
+    libraries.clear();
   }
 
   private void reload(Call call) {
@@ -215,8 +254,7 @@ public final class Persistence {
       throw new CommandException("ERR Data cannot be loaded inside a transaction or a script");
     }
     if (flush) {
-      keyspace.flushAll();
-      libraries.clear();
+      forgetData();
     }
     try {
       server.propagation().setTargets(0);

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -67,7 +68,13 @@ public final class Libraries {
   }
 
   @Nullable Script function(Slice name) {
-    return functions.get(name);
+    Script function = functions.get(name);
+    return function != null ? function : functions.get(key(name.toString()));
+  }
+
+  /** The names of functions, unlike those of libraries, match in any case. */
+  private static Slice key(String function) {
+    return Slice.of(function.toLowerCase(Locale.ROOT));
   }
 
   int functionCount() {
@@ -88,7 +95,7 @@ public final class Libraries {
   boolean delete(String name) {
     Library library = libraries.remove(name);
     if (library != null) {
-      library.functions().keySet().forEach(function -> functions.remove(Slice.of(function)));
+      library.functions().keySet().forEach(function -> functions.remove(key(function)));
       release(library.functions());
     }
     return library != null;
@@ -119,26 +126,28 @@ public final class Libraries {
     leaving.forEach(this::delete);
     for (Library library : arriving) {
       libraries.put(library.name(), library);
-      library.functions().forEach((name, function) -> functions.put(Slice.of(name), function));
+      library.functions().forEach((name, function) -> functions.put(key(name), function));
     }
   }
 
   private @Nullable String findClash(List<Library> arriving, Set<String> leaving) {
-    Set<String> freed = new HashSet<>();
+    Set<Slice> freed = new HashSet<>();
     for (String name : leaving) {
       Library library = libraries.get(name);
-      freed.addAll(library == null ? Set.of() : library.functions().keySet());
+      if (library != null) {
+        library.functions().keySet().forEach(function -> freed.add(key(function)));
+      }
     }
     Set<String> newLibraries = new HashSet<>();
-    Set<String> newFunctions = new HashSet<>();
+    Set<Slice> newFunctions = new HashSet<>();
     for (Library library : arriving) {
       String name = library.name();
       if (!newLibraries.add(name) || (has(name) && !leaving.contains(name))) {
         return "Library " + name;
       }
       for (String function : library.functions().keySet()) {
-        boolean taken = functions.containsKey(Slice.of(function)) && !freed.contains(function);
-        if (!newFunctions.add(function) || taken) {
+        boolean taken = functions.containsKey(key(function)) && !freed.contains(key(function));
+        if (!newFunctions.add(key(function)) || taken) {
           return "Function " + function;
         }
       }

@@ -82,6 +82,10 @@ final class Session {
   void begin(Call call, Script started, boolean isFunction, boolean readOnlyCommand) {
     readOnly = readOnlyCommand;
     allowsOom = false;
+    String stale = admission.staleRefusal();
+    if (stale != null && !started.has(ScriptFlag.ALLOW_STALE)) {
+      throw new CommandException(stale);
+    }
     if (started.declaresFlags()) {
       admit(started);
     }
@@ -148,6 +152,9 @@ final class Session {
     }
     if (command.has(Flags.NO_SCRIPT) && deniesCommands) {
       return "ERR This Redis command is not allowed from script";
+    }
+    if (admission.staleRefusal() != null && !command.has(Flags.STALE)) {
+      return "ERR Can not execute the command on a stale replica";
     }
     if (readOnly && command.has(Flags.WRITE | Flags.MAY_REPLICATE)) {
       return "ERR Write commands are not allowed from read-only scripts.";

@@ -49,6 +49,8 @@ public final class Keyspace {
   private long nowMillis;
   private boolean loading;
   private boolean removalsPaused;
+  private boolean following;
+  private boolean removalsByPrimary;
 
   public Keyspace(Config config) {
     access = new AccessTracker(config);
@@ -99,7 +101,17 @@ public final class Keyspace {
   }
 
   public boolean areRemovalsPaused() {
-    return removalsPaused;
+    return removalsPaused || removalsByPrimary;
+  }
+
+  /** A read-only replica leaves expiry and eviction to its primary. */
+  public void setFollowing(boolean isReplica, boolean readOnly) {
+    following = isReplica;
+    removalsByPrimary = isReplica && readOnly;
+  }
+
+  public boolean isFollowing() {
+    return following;
   }
 
   /** The number of changes since the start. It never goes down. */

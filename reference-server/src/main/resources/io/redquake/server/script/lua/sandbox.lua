@@ -59,6 +59,7 @@ end
 
 -- Lua 5.1.5 overflows when it counts a range as wide as this.
 function globals.unpack(t, first, last)
+  if first == nil and last == nil then return unpack(t) end
   local from, to = tonumber(first) or 1, tonumber(last) or 0
   if not (from > -2^29 and from < 2^29 and to > -2^29 and to < 2^29) then
     error("too many results to unpack", 2)

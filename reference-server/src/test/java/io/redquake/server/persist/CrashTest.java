@@ -1,0 +1,229 @@
+package io.redquake.server.persist;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.redquake.server.EmbeddedServer;
+import io.redquake.server.TestClient;
+import io.redquake.testing.Programs;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Kills, power cuts and a full disk. */
+class CrashTest {
+  private static final int KILLS = Integer.getInteger("redquake.kills", 5);
+  private static final long SEED = Long.getLong("redquake.seed", 1);
+  private static final String[] ALWAYS = {"--appendonly", "yes", "--appendfsync", "always"};
+  private static final int WRITERS = 3;
+  private static final String SCRIPT =
+      "redis.call('rpush', KEYS[1], ARGV[1]) return redis.call('incr', KEYS[2])";
+
+  @TempDir Path folder;
+
+  /**
+   * Each writer appends 1, 2, 3 and so on to a list, and counts them in another key in the same
+   * transaction or script. Meanwhile saves and rewrites follow each other.
+   */
+  @Test
+  void killsLoseNoAcknowledgedWriteAndLeaveNoHalfTransaction() throws Exception {
+    Random random = new Random(SEED);
+    AtomicLongArray acknowledged = new AtomicLongArray(WRITERS);
+    int duringSaves = 0;
+    int duringRewrites = 0;
+    for (int kill = 0; kill <= KILLS; kill++) {
+      List<CompletableFuture<Void>> clients = new ArrayList<>();
+      try (ServerProcess server = new ServerProcess(folder, ALWAYS);
+          TestClient control = server.connect()) {
+        for (int writer = 0; writer < WRITERS; writer++) {
+          long done = verify(control, writer);
+          long acked = acknowledged.getAndSet(writer, done);
+          assertThat(done).as("writer %d after kill %d", writer, kill).isBetween(acked, acked + 1);
+        }
+        if (kill == KILLS) {
+          break;
+        }
+        // Also loads Lua, so that the kill does not always land in that.
+        control.call("EVAL", "for i = 1, 100 do redis.call('set', 'ballast' .. i, i) end", 0);
+        control.run("CONFIG SET rdb-key-save-delay " + random.nextInt(2) * 200);
+        for (int writer = 0; writer < WRITERS; writer++) {
+          int own = writer;
+          clients.add(untilKilled(server, client -> write(client, own, acknowledged)));
+        }
+        Random jobs = new Random(random.nextLong());
+        clients.add(untilKilled(server, client -> startJob(client, jobs)));
+        Thread.sleep(20 + random.nextInt(300));
+      }
+      clients.forEach(CompletableFuture::join);
+      duringSaves += Files.deleteIfExists(folder.resolve("temp-dump.rdb")) ? 1 : 0;
+      duringRewrites += isRewriting() ? 1 : 0;
+      verifyDump();
+    }
+    long total = acknowledged.get(0) + acknowledged.get(1) + acknowledged.get(2);
+    assertThat(total).isPositive();
+    System.out.printf(
+        "%d kills, %d during a save, %d during a rewrite; %d transactions, none lost%n",
+        KILLS, duringSaves, duringRewrites, total);
+  }
+
+  private static void write(TestClient client, int writer, AtomicLongArray acknowledged) {
+    long next = acknowledged.get(writer) + 1;
+    if (writer == 0) {
+      assertThat(client.call("EVAL", SCRIPT, 2, "list0", "count0", next)).isEqualTo(next);
+    } else {
+      client.sendRaw(
+          "MULTI\nRPUSH list%d %d\nINCR count%d\nEXEC\n".formatted(writer, next, writer));
+      assertThat(Stream.generate(client::read).limit(4).toList().getLast())
+          .isEqualTo(List.of(next, next));
+    }
+    acknowledged.set(writer, next);
+  }
+
+  private static void startJob(TestClient client, Random random) {
+    client.run(random.nextBoolean() ? "BGSAVE" : "BGREWRITEAOF");
+    Data.await(client, "rdb_bgsave_in_progress", 0);
+    Data.await(client, "aof_rewrite_in_progress", 0);
+  }
+
+  /** Returns how many of the writer's transactions are there, each whole and once. */
+  private static long verify(TestClient client, int writer) {
+    List<?> list = (List<?>) client.call("LRANGE", "list" + writer, 0, -1);
+    for (int i = 0; i < list.size(); i++) {
+      assertThat(list.get(i)).isEqualTo("" + (i + 1));
+    }
+    assertThat(client.call("GET", "count" + writer))
+        .isEqualTo(list.isEmpty() ? null : "" + list.size());
+    return list.size();
+  }
+
+  private void verifyDump() {
+    try (EmbeddedServer server = Data.serve(folder, "");
+        TestClient client = new TestClient(server.port())) {
+      for (int writer = 0; writer < WRITERS; writer++) {
+        verify(client, writer);
+      }
+    }
+  }
+
+  private boolean isRewriting() throws IOException {
+    boolean found = false;
+    try (Stream<Path> files = Files.list(folder.resolve("appendonlydir"))) {
+      for (Path file : files.toList()) {
+        found |= file.getFileName().toString().startsWith("temp-") && Files.deleteIfExists(file);
+      }
+    }
+    return found;
+  }
+
+  private static CompletableFuture<Void> untilKilled(
+      ServerProcess server, Consumer<TestClient> step) {
+    TestClient client = server.connect();
+    return CompletableFuture.runAsync(
+        () -> {
+          try (client) {
+            while (true) {
+              step.accept(client);
+            }
+          } catch (UncheckedIOException killed) {
+            // The end of every client.
+          }
+        },
+        task -> Thread.ofPlatform().start(task));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"always, 2", "no, 1"})
+  void aPowerCutTakesWhatWasNotSynced(String policy, String survivor) {
+    String options = "--appendonly yes --appendfsync " + policy;
+    for (String value : List.of("1", "2")) {
+      try (EmbeddedServer server = Data.serve(folder, options);
+          TestClient client = new TestClient(server.port())) {
+        assertThat(client.run("SET a " + value)).isEqualTo("OK");
+        if (value.equals("2")) {
+          assertThatThrownBy(() -> client.run("DEBUG POWER-LOSS"))
+              .isInstanceOf(UncheckedIOException.class);
+        }
+      }
+    }
+    assertThat(valueAfterRestart("a")).isEqualTo(survivor);
+  }
+
+  @Test
+  void everySecondSyncsByItself() {
+    try (EmbeddedServer server = Data.serve(folder, "--appendonly yes");
+        TestClient client = new TestClient(server.port())) {
+      client.run("SET a 1");
+      Data.await(client, "aof_unsynced_bytes", 0);
+      assertThat(client.run("DEBUG POWER-LOSS REPORT")).isEqualTo(List.of(0L, 0L));
+    }
+    assertThat(valueAfterRestart("a")).isEqualTo("1");
+  }
+
+  @Test
+  void aScriptThatShutdownCutsShortLeavesNothing() {
+    try (EmbeddedServer server = Data.serve(folder, "--appendonly yes --lua-time-limit 10");
+        TestClient runner = new TestClient(server.port());
+        TestClient client = new TestClient(server.port())) {
+      runner.run("SET a before");
+      runner.send("EVAL", "redis.call('set', 'a', 'half') while true do end", 0);
+      Object reply = "PONG";
+      while (reply.equals("PONG")) {
+        reply = client.run("PING");
+      }
+      assertThat(client.run("SCRIPT KILL")).asString().startsWith("-UNKILLABLE");
+      client.send("SHUTDOWN", "NOSAVE");
+      assertThatThrownBy(runner::read).isInstanceOf(UncheckedIOException.class);
+    }
+    assertThat(valueAfterRestart("a")).isEqualTo("before");
+  }
+
+  /** A limit on the size of files stands in for the disk. */
+  @ParameterizedTest
+  @CsvSource({"always", "everysec"})
+  void aFullDiskAcknowledgesNothingAndRecovers(String policy) throws Exception {
+    Path prlimit = Programs.onPath("prlimit");
+    try (ServerProcess server =
+            new ServerProcess(folder, "--appendonly", "yes", "--appendfsync", policy);
+        TestClient writer = server.connect();
+        TestClient other = server.connect()) {
+      limitFileSize(prlimit, server, "50000");
+      assertThat(writer.run("SET a fits")).isEqualTo("OK");
+      assertThatThrownBy(() -> writer.call("SET", "b", "x".repeat(60_000)))
+          .isInstanceOf(UncheckedIOException.class);
+      assertThat(other.run("SET c refused")).asString().startsWith("-MISCONF Errors writing");
+      assertThat(other.run("GET a")).isEqualTo("fits");
+
+      limitFileSize(prlimit, server, "unlimited");
+      Data.await(other, "aof_last_write_status", "ok");
+      assertThat(other.run("SET c accepted")).isEqualTo("OK");
+    }
+    assertThat(valueAfterRestart("a")).isEqualTo("fits");
+    assertThat(valueAfterRestart("c")).isEqualTo("accepted");
+  }
+
+  private static void limitFileSize(Path prlimit, ServerProcess server, String bytes)
+      throws IOException, InterruptedException {
+    ProcessBuilder command =
+        new ProcessBuilder("" + prlimit, "--pid", "" + server.pid(), "--fsize=" + bytes + ":");
+    assertThat(command.start().waitFor()).isZero();
+  }
+
+  private Object valueAfterRestart(String key) {
+    try (EmbeddedServer server = Data.serve(folder, "--appendonly yes");
+        TestClient client = new TestClient(server.port())) {
+      return client.call("GET", key);
+    }
+  }
+}

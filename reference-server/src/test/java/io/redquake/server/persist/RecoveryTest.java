@@ -1,0 +1,165 @@
+package io.redquake.server.persist;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.redquake.server.EmbeddedServer;
+import io.redquake.server.TestClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What a start does with files that are cut off, damaged or missing. */
+class RecoveryTest {
+  private static final String LOG = "--appendonly yes --appendfsync no";
+  private static final String INCREMENT = "appendonlydir/appendonly.aof.1.incr.aof";
+  private static final String MANIFEST = "appendonlydir/appendonly.aof.manifest";
+
+  @TempDir Path folder;
+
+  @Test
+  void aCutAtEveryByteOfTheLastTransactionRecovers() throws IOException {
+    session(LOG, "SET a 1");
+    long before = Files.size(folder.resolve(INCREMENT));
+    session(LOG, "MULTI", "INCR a", "SELECT 7", "SET b *1\r\n$2", "EXEC");
+    byte[] whole = Files.readAllBytes(folder.resolve(INCREMENT));
+
+    for (int size = (int) before; size <= whole.length; size++) {
+      Files.write(folder.resolve(INCREMENT), Arrays.copyOf(whole, size));
+      boolean complete = size == whole.length;
+      session(LOG, "SET after " + size);
+      // What is written after the repair must not be swallowed by the old MULTI.
+      assertThat(session(LOG, "GET a", "GET after", "SELECT 7", "EXISTS b"))
+          .as("cut at %d", size)
+          .containsExactly(complete ? "2" : "1", "" + size, "OK", complete ? 1L : 0L);
+    }
+  }
+
+  @Test
+  void zerosAfterAPowerCutAreACut() throws IOException {
+    session(LOG, "SET a 1");
+    byte[] whole = Files.readAllBytes(folder.resolve(INCREMENT));
+    Files.write(folder.resolve(INCREMENT), Arrays.copyOf(whole, 4096));
+
+    assertThat(session(LOG, "GET a")).containsExactly("1");
+    assertThat(folder.resolve(INCREMENT)).hasBinaryContent(whole);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "*3, x3, Not a command at offset 23",
+    "$5, $4, Not a command at offset 51",
+    "$5, $500, A length reaches over later commands at offset 49",
+    "SET, SEX, Unknown command \"SEX\" at offset 23",
+    "SET, GET, Wrong number of arguments for \"GET\" at offset 23",
+    "0, x, select failed (ERR value is not an integer or out of range) at offset 0",
+  })
+  void damageStopsTheStartAndIsLeftAlone(String good, String bad, String problem)
+      throws IOException {
+    session(LOG, "SET a first", "SET b second");
+    Path file = folder.resolve(INCREMENT);
+    String text = Files.readString(file, ISO_8859_1);
+    int at = text.indexOf(good);
+    String damaged = text.substring(0, at) + bad + text.substring(at + good.length());
+    Files.writeString(file, damaged, ISO_8859_1);
+
+    assertRefused(LOG, INCREMENT, problem);
+    assertThat(file).content(ISO_8859_1).isEqualTo(damaged);
+  }
+
+  @Test
+  void aCutIsRefusedInAnEarlierFileOrByTheSetting() throws IOException {
+    session(LOG, "SET a 1");
+    Path file = folder.resolve(INCREMENT);
+    byte[] cut = Arrays.copyOf(Files.readAllBytes(file), 30);
+    Files.write(file, cut);
+    assertRefused(LOG + " --aof-load-truncated no", INCREMENT, "cut off at offset 23");
+
+    Path manifest = folder.resolve(MANIFEST);
+    Files.writeString(manifest, Files.readString(manifest) + "file later seq 2 type i\n");
+    Files.createFile(manifest.resolveSibling("later"));
+    assertRefused(LOG, INCREMENT, "Other files follow");
+    assertThat(file).hasBinaryContent(cut);
+  }
+
+  @Test
+  void aDamagedDumpStopsTheStart() throws IOException {
+    session("", "SET key value", "SAVE");
+    Path dump = folder.resolve("dump.rdb");
+    String damaged = Files.readString(dump, ISO_8859_1).replace("value", "vague");
+    Files.writeString(dump, damaged, ISO_8859_1);
+
+    // A save point, so that stopping would overwrite the file if it were allowed to.
+    assertRefused("--save 1 1", "dump.rdb", "Wrong checksum at offset " + (damaged.length() - 8));
+    assertThat(dump).content(ISO_8859_1).isEqualTo(damaged);
+  }
+
+  @Test
+  void aBadOrMissingManifestStopsTheStart() throws IOException {
+    session(LOG, "SET a 1");
+    Path manifest = folder.resolve(MANIFEST);
+    String good = Files.readString(manifest);
+
+    Files.writeString(manifest, good + "file ../outside seq 2 type i\n");
+    assertRefused(LOG, MANIFEST, "Invalid line at offset " + good.length());
+    Files.writeString(manifest, good + "file gone seq 2 type i\n");
+    assertRefused(LOG, "gone", "missing");
+    Files.delete(manifest);
+    assertRefused(LOG, MANIFEST, "missing");
+
+    Files.writeString(manifest, "# edited on Windows\r\n" + good.replace("\n", "\r\n"));
+    assertThat(session(LOG, "GET a")).containsExactly("1");
+  }
+
+  @Test
+  void theLogWinsOverTheDumpButStartsFromIt() {
+    session("", "SET from dump", "SAVE");
+    assertThat(session(LOG, "GET from", "SET from log")).containsExactly("dump", "OK");
+    assertThat(session(LOG, "GET from")).containsExactly("log");
+    assertThat(session("", "GET from")).containsExactly("dump");
+  }
+
+  @Test
+  void theSingleFileOfRedis6IsTakenOver() throws IOException {
+    Files.writeString(folder.resolve("appendonly.aof"), "*2\r\n$4\r\nINCR\r\n$1\r\na\r\n");
+    assertThat(session(LOG, "INCR a")).containsExactly(2L);
+    assertThat(session(LOG, "INCR a")).containsExactly(3L);
+  }
+
+  @Test
+  void expiryIsAbsoluteAndWaitsForTheEndOfTheLog() throws InterruptedException {
+    session(
+        LOG, "MULTI", "SET gone 1 PX 50", "SET kept 1 PX 50", "INCR kept", "PERSIST kept", "EXEC");
+    Thread.sleep(60);
+    assertThat(session(LOG, "MGET gone kept")).containsExactly(Arrays.asList(null, "2"));
+  }
+
+  @Test
+  void aScriptChoosesWhatIsLogged() {
+    String script =
+        "redis.call('set','a',1)redis.set_repl(redis.REPL_REPLICA)redis.call('select',7)"
+            + "redis.call('set','b',1)redis.set_repl(redis.REPL_AOF)redis.call('set','c',1)";
+    session(LOG, "EVAL " + script + " 0", "SET d 1");
+    assertThat(session(LOG, "EXISTS a d", "SELECT 7", "KEYS *"))
+        .containsExactly(2L, "OK", List.of("c"));
+  }
+
+  private void assertRefused(String options, String file, String problem) {
+    assertThatThrownBy(() -> Data.serve(folder, options)).hasMessageContainingAll(file, problem);
+  }
+
+  /** Starts a server, runs the commands, stops it, and returns the replies. */
+  private List<Object> session(String options, String... commands) {
+    try (EmbeddedServer server = Data.serve(folder, options);
+        TestClient client = new TestClient(server.port())) {
+      return Arrays.stream(commands).map(client::run).toList();
+    }
+  }
+}
