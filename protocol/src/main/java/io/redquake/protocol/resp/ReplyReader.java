@@ -185,6 +185,12 @@ public final class ReplyReader {
     return new ReplyReader().wrap(Arrays.copyOfRange(bytes, start, end), 0, end - start);
   }
 
+  /** Passes over the next value with all that it holds, and gives a reader of that alone. */
+  public ReplyReader nextDetached() {
+    int from = nextValue;
+    return new ReplyReader().wrap(bytes, from, next().skipElements().nextValue);
+  }
+
   /** The beginning of the whole reply as it was on the wire, for a message. */
   @Override
   public String toString() {

@@ -2,9 +2,7 @@ package io.redquake.workloads.cache;
 
 import io.redquake.protocol.resp.Decimals;
 import io.redquake.protocol.resp.RespWriter;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import io.redquake.workloads.kit.Digits;
 import java.util.function.Consumer;
 
 /**
@@ -12,13 +10,10 @@ import java.util.function.Consumer;
  * Numbers have a fixed width, so that nothing else moves.
  */
 final class KeyTemplate {
-  static final int MAX_KEYS = 100_000_000;
+  static final int MAX_KEYS = Digits.LIMIT;
 
   /** Where keys are tagged, so many in a row share a cluster slot. */
   static final int KEYS_PER_TAG = 100;
-
-  private static final VarHandle WORD =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   /** How the keys of one workload are spelt. */
   record Names(String stem, int keys, boolean tagged) {
@@ -46,7 +41,7 @@ final class KeyTemplate {
     tagAt = names.tagged() ? numberAt - Decimals.length(names.keys() - 1) - "}".length() : -1;
     after.accept(out);
     bytes = out.toByteArray();
-    numberWord = (long) WORD.get(bytes, numberAt);
+    numberWord = (long) Digits.WORD.get(bytes, numberAt);
   }
 
   void write(RespWriter out, int key) {
@@ -54,19 +49,11 @@ final class KeyTemplate {
     byte[] target = out.buffer();
     System.arraycopy(bytes, 0, target, start, bytes.length);
     // Digits are added to the template's zeros; leading zeros leave the bytes before them alone.
-    WORD.set(target, start + numberAt, numberWord + digits(key));
+    Digits.WORD.set(target, start + numberAt, numberWord + Digits.of(key));
     if (tagAt >= 0) {
       int at = start + tagAt;
-      WORD.set(target, at, (long) WORD.get(target, at) + digits(key / KEYS_PER_TAG));
+      Digits.WORD.set(
+          target, at, (long) Digits.WORD.get(target, at) + Digits.of(key / KEYS_PER_TAG));
     }
-  }
-
-  /** The eight decimal digits of a number, one in each byte, split in halves three times over. */
-  private static long digits(int number) {
-    long fours = number / 10_000 | (long) (number % 10_000) << 32;
-    long hundreds = (fours * 10_486 >>> 20) & 0x7F_0000_007FL;
-    long twos = hundreds | (fours - 100 * hundreds) << 16;
-    long tens = (twos * 103 >>> 10) & 0x000F_000F_000F_000FL;
-    return tens | (twos - 10 * tens) << 8;
   }
 }

@@ -28,14 +28,14 @@ public final class Errors {
           "ERR unknown command",
           "ERR max number of clients");
 
+  /** A server that takes no writes gives these, to a command or to a script's first write. */
+  private static final List<String> WRITE_REFUSALS =
+      List.of("OOM ", "READONLY ", "MISCONF ", "NOREPLICAS ");
+
   /** These stop a single command before its effect, but a script after its earlier commands. */
   private static final List<String> COMMAND_REFUSALS =
       List.of(
-          "OOM ",
-          "READONLY ",
           "NOPERM ",
-          "MISCONF ",
-          "NOREPLICAS ",
           "WRONGTYPE ",
           "ERR wrong number of arguments",
           "ERR syntax error",
@@ -45,13 +45,22 @@ public final class Errors {
 
   /** Whether a command, or the EXEC of a transaction, may have had an effect. */
   public static boolean commandMayHaveHappened(String error) {
-    return !startsWithAny(error, REFUSALS) && !startsWithAny(error, COMMAND_REFUSALS);
+    return !startsWithAny(error, REFUSALS)
+        && !startsWithAny(error, WRITE_REFUSALS)
+        && !startsWithAny(error, COMMAND_REFUSALS);
   }
 
   /** Whether a script or a function may have had an effect. */
   public static boolean scriptMayHaveHappened(String error) {
     // Redis adds the script's name and line to an error that came from inside.
     return !startsWithAny(error, REFUSALS) || error.contains(" script: ");
+  }
+
+  /** Whether a script may have stopped between two writes. A refusal comes at its first. */
+  public static boolean scriptMayHaveStoppedHalfway(String error) {
+    return error.contains(" script: ")
+        && !startsWithAny(error, WRITE_REFUSALS)
+        && !error.startsWith("ERR Script killed");
   }
 
   /** Notes the error that a single command got, and gives the step that it stands for. */

@@ -35,13 +35,12 @@ public abstract class RoutineCall extends Call {
   @Override
   protected void take(int index, ReplyReader reply) {
     missing = !withSource && routine.isMissing(reply);
-    if (!missing && index == commands - 1) {
-      takeResult(reply);
+    if (missing || index < commands - 1) {
+      return;
     }
-  }
-
-  /** Takes the routine's own reply, which may be an error. */
-  protected void takeResult(ReplyReader reply) {
+    if (reply.isError() && Errors.scriptMayHaveStoppedHalfway(reply.text())) {
+      client.check().spoil("a script stopped halfway, which undoes nothing (" + reply.text() + ")");
+    }
     super.take(0, reply);
   }
 

@@ -2,9 +2,6 @@ package io.redquake.workloads.kit;
 
 import io.redquake.protocol.resp.Printable;
 import io.redquake.protocol.resp.ReplyReader;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 
 /**
  * Values that prove their own wholeness and their key. The first eight bytes are a stamp that the
@@ -15,8 +12,6 @@ public final class Values {
   /** The shortest value that keeps its whole stamp. */
   public static final int STAMPED_BYTES = 2 * Long.BYTES;
 
-  private static final VarHandle WORD =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long STRIDE = 0x9E3779B97F4A7C15L;
   private static final long KEY_FACTOR = 0xD1342543DE82EF95L;
   private static final int SHARE_BITS = 16;
@@ -38,12 +33,12 @@ public final class Values {
       putBytes(target, offset + half, length - half, Rng.scramble(firstWord(key, kept, length)));
       return;
     }
-    WORD.set(target, offset, stamp);
+    Digits.WORD.set(target, offset, stamp);
     long word = firstWord(key, stamp, length);
     int varied = variedBytes(length);
     int at = Long.BYTES;
     for (; at <= length - Long.BYTES; at += Long.BYTES) {
-      WORD.set(target, offset + at, word);
+      Digits.WORD.set(target, offset + at, word);
       word += at < varied ? STRIDE : 0;
     }
     putBytes(target, offset + at, length - at, word);
@@ -59,7 +54,7 @@ public final class Values {
     long difference = 0;
     int at = Long.BYTES;
     for (; at <= length - Long.BYTES; at += Long.BYTES) {
-      difference |= word ^ (long) WORD.get(source, offset + at);
+      difference |= word ^ (long) Digits.WORD.get(source, offset + at);
       word += at < varied ? STRIDE : 0;
     }
     return difference == 0 && (at == length || endsWith(source, offset + at, length - at, word));
@@ -67,7 +62,7 @@ public final class Values {
 
   /** The stamp of a value of at least {@link #STAMPED_BYTES}. */
   public static long stamp(byte[] source, int offset) {
-    return (long) WORD.get(source, offset);
+    return (long) Digits.WORD.get(source, offset);
   }
 
   /** Says what is wrong with a value that is not whole for its key, among {@code keys} keys. */
