@@ -57,7 +57,7 @@
   @template.parts.faults(analysis.periods().windows())
 </section>
 @endif
-@for(Table table : List.of(RunTables.errors(analysis), RunTables.figures(analysis)))
+@for(Table table : List.of(RunTables.nodes(analysis), RunTables.errors(analysis), RunTables.figures(analysis)))
 @if(!table.rows().isEmpty())
 <section>
   <h2>${table.title()}</h2>

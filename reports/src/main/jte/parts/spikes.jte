@@ -25,4 +25,7 @@
     </span>
   </button>
   @endfor
+  @if(spikes.worst().stream().anyMatch(spike -> spike.causes().isEmpty()))
+  <p class="muted">A server shows its slow fsyncs and other stalls only while its <code>latency-monitor-threshold</code> is set.</p>
+  @endif
 </aside>

@@ -1,30 +1,44 @@
 package io.redquake.harness.compare;
 
+import io.redquake.harness.run.Progress;
 import io.redquake.harness.run.RunFolder;
 import io.redquake.harness.run.RunOptions;
 import io.redquake.harness.run.Runner;
 import io.redquake.harness.scenario.Scenario;
 import io.redquake.reports.Reports;
+import io.redquake.reports.facts.Interval;
 import io.redquake.reports.store.RunReader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.HdrHistogram.Histogram;
 
 /** Runs made one after another, each in a folder of its own inside one directory. */
 final class Series {
   private final Path directory;
   private final List<Path> made = new ArrayList<>();
+  private final Progress progress;
   private Runner runner;
 
   Series(Runner runner, Path directory) {
-    this.runner = runner;
+    progress = runner.progress();
+    // Each run's own steps would bury the series' announcements.
+    Progress figuresOnly =
+        new Progress() {
+          @Override
+          public void measured(
+              Interval interval, long millis, List<Histogram> latency, List<String> faults) {
+            progress.measured(interval, millis, latency, faults);
+          }
+        };
+    this.runner = new Runner(runner.options(), figuresOnly, runner.interrupt());
     this.directory = directory;
   }
 
   /** Returns whether the series can go on: the run was neither interrupted nor in error. */
   boolean run(String announcement, Scenario scenario, String folder) throws IOException {
-    runner.progress().step(announcement);
+    progress.step(announcement);
     made.add(runner.run(scenario, () -> new RunFolder(directory.resolve(folder))));
     // Only the first run waits for --start-at.
     RunOptions options = runner.options();

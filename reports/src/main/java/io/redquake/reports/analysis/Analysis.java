@@ -2,6 +2,7 @@ package io.redquake.reports.analysis;
 
 import io.redquake.reports.facts.Check;
 import io.redquake.reports.facts.Counts;
+import io.redquake.reports.facts.Fact;
 import io.redquake.reports.facts.Interval;
 import io.redquake.reports.facts.Plan;
 import io.redquake.reports.facts.Threshold.Period;
@@ -21,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The figures of one run. Every report and the verdict take theirs from here. */
 public final class Analysis {
+  // The reading that is due at the end of the measured phase is taken just after it.
+  private static final long READING_DELAY_MILLIS = 50;
+
   private final Run run;
   private final Periods periods;
   private final List<Tally> steady = new ArrayList<>();
@@ -105,7 +109,7 @@ public final class Analysis {
 
   /** Over the measured phase. */
   public ServerUsage server() {
-    return server.within(0, run.measuredMillis());
+    return server.within(0, run.measuredMillis() + READING_DELAY_MILLIS);
   }
 
   /** From the first reading to the last, warm-up and drain included. */
@@ -186,6 +190,12 @@ public final class Analysis {
     return byKind.values().stream()
         .sorted(Comparator.comparingLong(Interval.ErrorCount::count).reversed())
         .toList();
+  }
+
+  /** A node's part of the load on all nodes; null if there was none. */
+  public @Nullable Double shareOf(Fact.NodeLoad node) {
+    long all = run.all(Fact.NodeLoad.class).stream().mapToLong(Fact.NodeLoad::load).sum();
+    return all == 0 ? null : (double) node.load() / all;
   }
 
   /** Acknowledged writes that vanished; null if none of the checks can tell. */

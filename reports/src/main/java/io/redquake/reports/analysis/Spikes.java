@@ -3,6 +3,7 @@ package io.redquake.reports.analysis;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.redquake.reports.facts.Threshold.Period;
+import io.redquake.reports.store.Fault;
 import io.redquake.reports.store.Slice;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -29,7 +30,7 @@ public record Spikes(List<Spike> worst, int count, long floorNanos) {
     long usual = usualWorstNanos(analysis, Period.STEADY);
     usual = usual > 0 ? usual : usualWorstNanos(analysis, Period.ALL);
     long floor = Math.max(FACTOR * usual, usual + MIN_RISE_NANOS);
-    List<Stretch> stretches = stretches(slices, floor);
+    List<Stretch> stretches = stretches(slices, floor, analysis.run().faults());
     SpikeCauses causes = new SpikeCauses(analysis);
     List<Spike> worst =
         stretches.stream()
@@ -53,7 +54,7 @@ public record Spikes(List<Spike> worst, int count, long floorNanos) {
     return worst.length == 0 ? 0 : worst[(worst.length - 1) / 2];
   }
 
-  private static List<Stretch> stretches(List<Slice> slices, long floorNanos) {
+  private static List<Stretch> stretches(List<Slice> slices, long floorNanos, List<Fault> faults) {
     List<Stretch> stretches = new ArrayList<>();
     for (int i = 0; i < slices.size(); i++) {
       Slice slice = slices.get(i);
@@ -61,7 +62,13 @@ public record Spikes(List<Spike> worst, int count, long floorNanos) {
         continue;
       }
       Stretch last = stretches.isEmpty() ? null : stretches.getLast();
-      if (last != null && earliestStartMillis(slice) <= slices.get(last.to - 1).endMillis()) {
+      long lastEndMillis = last == null ? Long.MIN_VALUE : slices.get(last.to - 1).endMillis();
+      // What went before a fault must not hide that fault's own spike, nor be blamed on it.
+      boolean newFault =
+          faults.stream()
+              .anyMatch(
+                  f -> f.startMillis() >= lastEndMillis && f.startMillis() < slice.endMillis());
+      if (last != null && !newFault && earliestStartMillis(slice) <= lastEndMillis) {
         int peak = slice.worstNanos() > slices.get(last.peak).worstNanos() ? i : last.peak;
         stretches.set(stretches.size() - 1, new Stretch(last.from, i + 1, peak));
       } else {

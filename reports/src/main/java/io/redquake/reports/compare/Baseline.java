@@ -1,6 +1,7 @@
 package io.redquake.reports.compare;
 
 import io.redquake.reports.analysis.Analysis;
+import io.redquake.reports.facts.Fact;
 import io.redquake.reports.facts.Plan;
 import io.redquake.reports.store.Run;
 import io.redquake.reports.store.RunFiles;
@@ -35,7 +36,9 @@ public record Baseline(List<Ratio> ratios, Judgement judgement) {
   /** Adds the findings about the plan's baseline, if it has one, to a run's own. */
   public static Baseline judge(Analysis analysis, Judgement own) throws IOException {
     Plan.Baseline plan = analysis.plan().baseline();
-    if (plan == null) {
+    Plan.Shard shard = analysis.plan().shard();
+    // A shard has only part of the load; the merged run is judged.
+    if (plan == null || (shard != null && shard.count() > 1)) {
       return new Baseline(List.of(), own);
     }
     Profile before;
@@ -46,7 +49,9 @@ public record Baseline(List<Ratio> ratios, Judgement judgement) {
     }
     Profile now = Profile.of(analysis);
     List<Ratio> ratios = Ratios.withinRuns(before, now, 1, metric -> GATED.contains(metric.kind()));
-    if (ratios.stream().noneMatch(Ratio::bounded) || !analysis.run().completed()) {
+    if (ratios.stream().noneMatch(Ratio::bounded)
+        || !analysis.run().completed()
+        || analysis.run().last(Fact.PartialLoad.class).isPresent()) {
       return unjudged(own, "Too little was measured to hold this run against its baseline");
     }
     List<Finding> findings = new ArrayList<>();

@@ -39,16 +39,14 @@ public final class Ratios {
     List<Ratio> ratios = new ArrayList<>();
     for (Metric metric : metrics) {
       Logs logs = Logs.of(metric, baseline, candidate);
-      double margin =
+      double factor =
           logs.size() < 2
               ? Double.POSITIVE_INFINITY
-              : logs.margin(risk(metric, metrics) / candidates);
+              : Math.exp(logs.margin(risk(metric, metrics) / candidates));
+      double before = Math.exp(mean(logs.baseline));
+      double after = Math.exp(mean(logs.candidate));
       ratios.add(
-          ratio(
-              metric,
-              Math.exp(Mean.of(logs.baseline).getAsDouble()),
-              Math.exp(Mean.of(logs.candidate).getAsDouble()),
-              margin));
+          new Ratio(metric, before, after, after / before / factor, after / before * factor));
     }
     return ratios;
   }
@@ -70,20 +68,23 @@ public final class Ratios {
       Double after = candidate.whole().get(metric);
       if (before != null && after != null) {
         Logs logs = Logs.of(metric, baseline.parts(), candidate.parts());
-        double margin =
-            logs.size() < MIN_PARTS
-                ? Double.POSITIVE_INFINITY
-                : logs.margin(risk(metric, metrics) / candidates);
-        ratios.add(ratio(metric, before, after, margin));
+        if (logs.size() < MIN_PARTS) {
+          ratios.add(new Ratio(metric, before, after, 0, Double.POSITIVE_INFINITY));
+        } else {
+          // One hiccup can move a whole run's p99, so the interval also covers its usual part's.
+          double ofParts = Math.exp(mean(logs.candidate) - mean(logs.baseline));
+          double factor = Math.exp(logs.margin(risk(metric, metrics) / candidates));
+          double low = Math.min(after / before, ofParts) / factor;
+          ratios.add(
+              new Ratio(metric, before, after, low, Math.max(after / before, ofParts) * factor));
+        }
       }
     }
     return ratios;
   }
 
-  private static Ratio ratio(Metric metric, double baseline, double candidate, double logMargin) {
-    double ratio = candidate / baseline;
-    return new Ratio(
-        metric, baseline, candidate, ratio / Math.exp(logMargin), ratio * Math.exp(logMargin));
+  private static double mean(double[] values) {
+    return Mean.of(values).getAsDouble();
   }
 
   /** This metric's part of the risk of a false alarm (a weighted Bonferroni correction). */

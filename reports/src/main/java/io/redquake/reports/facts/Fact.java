@@ -23,8 +23,10 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(name = "fault-end", value = Fact.FaultEnd.class),
   @JsonSubTypes.Type(name = "check", value = Check.class),
   @JsonSubTypes.Type(name = "figure", value = Fact.Figure.class),
+  @JsonSubTypes.Type(name = "node-load", value = Fact.NodeLoad.class),
   @JsonSubTypes.Type(name = "note", value = Fact.Note.class),
   @JsonSubTypes.Type(name = "doubt", value = Fact.Doubt.class),
+  @JsonSubTypes.Type(name = "partial-load", value = Fact.PartialLoad.class),
   @JsonSubTypes.Type(name = "end", value = Fact.End.class)
 })
 public interface Fact {
@@ -72,11 +74,30 @@ public interface Fact {
    */
   record Figure(String workload, String name, double value, String unit) implements Fact {}
 
+  /** What one node of a cluster or replicated group served over the measured phase. */
+  record NodeLoad(
+      String node,
+      String role,
+      long ok,
+      long errors,
+      long redirects,
+      long p50Micros,
+      long p99Micros,
+      long maxMicros)
+      implements Fact {
+    public long load() {
+      return ok + errors;
+    }
+  }
+
   /** A sentence for the reader that does not bear on the verdict. */
   record Note(String text) implements Fact {}
 
   /** A sentence that says why the run cannot pass: it makes the verdict inconclusive at best. */
   record Doubt(String text) implements Fact {}
+
+  /** A shard was missing, late or cut short, so a low throughput is not the server's doing. */
+  record PartialLoad() implements Fact {}
 
   /** The last fact. A run without one was killed. */
   record End(Status status, @Nullable String message) implements Fact {

@@ -119,6 +119,9 @@ public final class Merge {
       start.ifPresent(epochMillis -> writer.write(new Fact.Measuring(epochMillis)));
       MergedIntervals.write(shifted, writer);
       doubts.forEach(writer::write);
+      if (!doubts.isEmpty() || !shards.stream().allMatch(Run::completed)) {
+        writer.write(new Fact.PartialLoad());
+      }
       MergedFacts.of(shifted).forEach(writer::write);
     }
     return out;

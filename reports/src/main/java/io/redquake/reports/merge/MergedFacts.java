@@ -30,6 +30,7 @@ final class MergedFacts {
     merged.faults();
     merged.checks();
     merged.figures();
+    merged.nodes();
     merged.notes();
     merged.end();
     return merged.facts;
@@ -126,6 +127,27 @@ final class MergedFacts {
         String name = figure.name() + " (" + shard.name() + ")";
         facts.add(new Fact.Figure(figure.workload(), name, figure.value(), figure.unit()));
       }
+    }
+  }
+
+  /**
+   * Only percentiles are kept of a node, and those cannot be added: the highest bounds the sum's.
+   */
+  private void nodes() {
+    for (List<Fact.NodeLoad> same : grouped(Fact.NodeLoad.class, Fact.NodeLoad::node)) {
+      facts.add(
+          new Fact.NodeLoad(
+              same.getFirst().node(),
+              same.getFirst().role(),
+              same.stream().mapToLong(Fact.NodeLoad::ok).sum(),
+              same.stream().mapToLong(Fact.NodeLoad::errors).sum(),
+              same.stream().mapToLong(Fact.NodeLoad::redirects).sum(),
+              same.stream().mapToLong(Fact.NodeLoad::p50Micros).max().orElseThrow(),
+              same.stream().mapToLong(Fact.NodeLoad::p99Micros).max().orElseThrow(),
+              same.stream().mapToLong(Fact.NodeLoad::maxMicros).max().orElseThrow()));
+    }
+    if (all(Fact.NodeLoad.class).findAny().isPresent()) {
+      facts.add(new Fact.Note("A node's percentiles are the highest that any shard saw"));
     }
   }
 

@@ -66,15 +66,11 @@ final class RunJson {
     }
     result.putPOJO("errors", analysis.errors());
     report.spikes().worst().stream().map(RunJson::spike).forEach(result.putArray("spikes")::add);
-    ArrayNode figures = result.putArray("figures");
-    for (Fact.Figure figure : run.all(Fact.Figure.class)) {
-      figures
-          .addObject()
-          .put("workload", figure.workload())
-          .put("name", figure.name())
-          .put("value", Double.isFinite(figure.value()) ? Double.valueOf(figure.value()) : null)
-          .put("unit", figure.unit());
-    }
+    run.all(Fact.Figure.class).stream()
+        .map(RunJson::figure)
+        .forEach(result.putArray("figures")::add);
+    ArrayNode nodes = result.putArray("nodes");
+    run.all(Fact.NodeLoad.class).forEach(node -> nodes.add(node(node, analysis.shareOf(node))));
     ArrayNode comparisons = result.putArray("comparisons");
     report.baseline().forEach(ratio -> comparisons.add(Json.ratio(ratio, "baseline", plan.name())));
     return result.put("version", plan.version()).putPOJO("host", plan.host());
@@ -93,6 +89,31 @@ final class RunJson {
     node.put("throughput", analysis.throughput(tally, period));
     node.set("latencyMicros", Json.percentiles(tally.latency()));
     node.set("serviceMicros", Json.percentiles(tally.service()));
+  }
+
+  private static ObjectNode figure(Fact.Figure figure) {
+    return Json.object()
+        .put("workload", figure.workload())
+        .put("name", figure.name())
+        .put("value", Double.isFinite(figure.value()) ? Double.valueOf(figure.value()) : null)
+        .put("unit", figure.unit());
+  }
+
+  private static ObjectNode node(Fact.NodeLoad node, @Nullable Double share) {
+    boolean used = node.load() > 0;
+    return Json.object()
+        .put("node", node.node())
+        .put("role", node.role())
+        .put("share", share)
+        .put("ok", node.ok())
+        .put("errors", node.errors())
+        .put("redirects", node.redirects())
+        .set(
+            "latencyMicros",
+            Json.object()
+                .put("p50", used ? Long.valueOf(node.p50Micros()) : null)
+                .put("p99", used ? Long.valueOf(node.p99Micros()) : null)
+                .put("max", used ? Long.valueOf(node.maxMicros()) : null));
   }
 
   private static ObjectNode generator(GeneratorLoad generator) {

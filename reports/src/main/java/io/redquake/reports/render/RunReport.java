@@ -43,7 +43,12 @@ public record RunReport(Analysis analysis, Summary summary, Spikes spikes, List<
         Wording.load(plan.load()) + shard,
         judgement,
         measured ? tiles(analysis) : List.of(),
-        measured ? List.of(RunTables.percentiles(analysis), RunTables.faults(analysis)) : List.of(),
+        measured
+            ? List.of(
+                RunTables.percentiles(analysis),
+                RunTables.nodes(analysis),
+                RunTables.faults(analysis))
+            : List.of(),
         plan.command(),
         plan.startEpochMillis(),
         analysis.run().measuredMillis() / 1000.0);

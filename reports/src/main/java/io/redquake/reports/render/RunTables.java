@@ -134,6 +134,29 @@ public final class RunTables {
     return table;
   }
 
+  public static Table nodes(Analysis analysis) {
+    Table table =
+        Table.of(
+            "Nodes", "node", "role", "share", "ok", "errors", "redirects", "p50", "p99", "max");
+    for (Fact.NodeLoad node : analysis.run().all(Fact.NodeLoad.class)) {
+      table.add(
+          node.node(),
+          node.role(),
+          Show.percent(analysis.shareOf(node)),
+          Show.count(node.ok()),
+          Show.count(node.errors()),
+          Show.count(node.redirects()),
+          supported(node, 50, node.p50Micros()),
+          supported(node, 99, node.p99Micros()),
+          supported(node, 100, node.maxMicros()));
+    }
+    return table;
+  }
+
+  private static String supported(Fact.NodeLoad node, double percentile, long micros) {
+    return node.load() < Tally.samplesNeeded(percentile) ? Show.MISSING : Show.nanos(micros * 1000);
+  }
+
   public static Table figures(Analysis analysis) {
     Table table = Table.of("Workload figures", "workload", "figure", "value");
     for (Fact.Figure figure : analysis.run().all(Fact.Figure.class)) {

@@ -41,9 +41,7 @@ public final class Judge {
       judge.errors();
       judge.generator();
     }
-    for (Threshold threshold : analysis.plan().thresholds()) {
-      judge.findings.add(new ThresholdJudge(analysis, threshold).judge());
-    }
+    judge.thresholds();
     judge.faults();
     analysis.run().all(Fact.Note.class).stream()
         .map(note -> Show.sentence(note.text()))
@@ -137,6 +135,19 @@ public final class Judge {
   private static boolean limitsErrors(Threshold threshold) {
     Requirement.Metric metric = threshold.requirement().metric();
     return metric == Requirement.Metric.ERROR_PERCENT || metric == Requirement.Metric.ERROR_COUNT;
+  }
+
+  private void thresholds() throws IOException {
+    Plan.Shard shard = run.plan().shard();
+    for (Threshold threshold : run.plan().thresholds()) {
+      if (shard != null
+          && shard.count() > 1
+          && threshold.requirement().metric() == Requirement.Metric.THROUGHPUT) {
+        remarks.add("'" + threshold.text() + "' is of all shards together; merge judges it.");
+      } else {
+        findings.add(new ThresholdJudge(analysis, threshold).judge());
+      }
+    }
   }
 
   private void generator() {

@@ -5,6 +5,7 @@ import io.redquake.reports.analysis.FaultWindow;
 import io.redquake.reports.analysis.Recovery;
 import io.redquake.reports.analysis.Tally;
 import io.redquake.reports.facts.Check;
+import io.redquake.reports.facts.Fact;
 import io.redquake.reports.facts.Requirement;
 import io.redquake.reports.facts.Threshold;
 import io.redquake.reports.text.Show;
@@ -100,6 +101,11 @@ final class ThresholdJudge {
     Double rate = analysis.throughput(tally, threshold.during());
     if (rate == null || tally.counts().scheduled() == 0) {
       return noSamples();
+    }
+    if (!requirement.holdsFor(rate) && analysis.run().last(Fact.PartialLoad.class).isPresent()) {
+      return finding(
+          Verdict.INCONCLUSIVE,
+          "Throughput was " + Show.rate(rate) + ", but not all of the load was sent as planned.");
     }
     long millis = Math.min(analysis.millis(threshold.during()), analysis.run().measuredMillis());
     double asked = tally.counts().scheduled() * 1000.0 / millis;

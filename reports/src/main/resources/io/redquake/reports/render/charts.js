@@ -135,7 +135,7 @@ function percentileChart(parent, id, title, lines) {
   const x = Array.from({length: points}, (unused, i) => i / POINTS_PER_NINE);
   return chart(parent, {
     id, title, x, lines, log: true, height: 260, format: show.millis,
-    xFormat: show.nines, xAxis: {incrs: [1, 2], space: 52},
+    xFormat: show.nines, xAxis: {incrs: [1, 2], space: 52}, cursor: {drag: {x: true}},
   });
 }
 

@@ -152,7 +152,7 @@ function loadTimelines(operation, all) {
   });
   const steps = uPlot.paths.stepped({align: 1});
   timeline({
-    id: "errors", title: "Errors of all operations, in each step", format: show.count, x: data.edges, atLeast: 4,
+    id: "errors", title: all ? "Errors" : "Errors of all operations", format: show.count, x: data.edges, atLeast: 4,
     lines: data.errors.map((kind, i) => ({
       label: kind.kind, values: [...kind.counts, 0], ...nth(i), colour: PALETTE[(i + 1) % PALETTE.length],
       options: {paths: steps},
