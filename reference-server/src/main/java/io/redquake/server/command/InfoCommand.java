@@ -21,6 +21,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.ToLongFunction;
@@ -80,6 +81,10 @@ public final class InfoCommand {
     fields
         .add("redis_version", Server.REDIS_VERSION)
         .add("server_name", "redquake")
+        .add(
+            "redquake_version",
+            Objects.requireNonNullElse(
+                Server.class.getPackage().getImplementationVersion(), "development"))
         .add("redis_mode", "standalone")
         .add("os", System.getProperty("os.name") + " " + System.getProperty("os.version"))
         .add("arch_bits", 64)

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MemoryLimit {
   /** What an empty server holds: the command table, settings and shared buffers. */
-  static final long BASE_BYTES = 1 << 20;
+  static final long BASE_BYTES = 2 << 20;
 
   private static final long SLICE_NANOS = 500_000;
   private static final int KEYS_PER_CLOCK_READING = 16;

@@ -10,6 +10,7 @@ import io.redquake.server.base.CommandException;
 import io.redquake.server.base.Slice;
 import io.redquake.server.dispatch.Call;
 import io.redquake.server.dispatch.CommandTable;
+import io.redquake.server.dispatch.Flags;
 import io.redquake.server.store.Database;
 import io.redquake.server.store.EventClass;
 import io.redquake.server.store.Keyspace;
@@ -33,7 +34,7 @@ public final class StringCommands {
     family.add("getex", -2, WRITE | FAST, strings::getAndExpire).key();
     family.add("getset", 3, store | FAST, StringCommands::getAndSet).key();
     family.add("mget", -2, READONLY | FAST, StringCommands::getMany).keys(1, -1, 1);
-    family.add("set", -3, store, strings::set).key();
+    family.add("set", -3, store | Flags.QUICK, strings::set).key();
     family.add("setnx", 3, store | FAST, StringCommands::setIfAbsent).key();
     family.add("setex", 4, store, call -> strings.setExpiring(call, ExpiryUnit.EX)).key();
     family.add("psetex", 4, store, call -> strings.setExpiring(call, ExpiryUnit.PX)).key();
@@ -42,6 +43,15 @@ public final class StringCommands {
   }
 
   private static void get(Call call) {
+    byte[] record = call.db().readString(call.arg(1));
+    if (record == null) {
+      call.reply().nullBulk();
+    } else {
+      call.replyLast(record, Records.valueOffset(record), Records.valueLength(record));
+    }
+  }
+
+  private static void replyWithOldValue(Call call) {
     reply(call, call.db().readString(call.arg(1)));
   }
 
@@ -54,14 +64,14 @@ public final class StringCommands {
   }
 
   private static void getAndDelete(Call call) {
-    get(call);
+    replyWithOldValue(call);
     if (call.db().delete(call.arg(1))) {
       call.propagate("DEL", call.arg(1));
     }
   }
 
   private static void getAndSet(Call call) {
-    get(call);
+    replyWithOldValue(call);
     store(call, 1, 2, Database.NO_EXPIRY);
   }
 
@@ -135,7 +145,7 @@ public final class StringCommands {
       expiryMillis = unit.positiveExpiry(call, timeIndex, keyspace.nowMillis());
     }
     if (get) {
-      get(call);
+      replyWithOldValue(call);
     }
     boolean stores =
         !(ifAbsent || ifPresent) || ifPresent == (call.db().write(call.arg(1)) != null);

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a handler gets: the arguments, the client with its database, and where to reply. */
 public final class Call extends Arguments {
+  private static final int LARGE_VALUE_BYTES = 128 * 1024;
+
   @Nullable Command command;
   boolean propagatesAsSent;
 
@@ -50,6 +52,26 @@ public final class Call extends Arguments {
   /** The collection that the argument names, to change; end with {@link Database#changed}. */
   public <V extends Value> @Nullable V write(int keyIndex, Class<V> type) {
     return db().write(arg(keyIndex), type);
+  }
+
+  /** Replies with a string, for a command that changes nothing and cannot fail any more. */
+  public void replyLast(byte[] bytes, int offset, int length) {
+    Link link = client.link();
+    if (length < LARGE_VALUE_BYTES
+        || link == null
+        || !client.mayBlock()
+        || client.replyMode() != Client.ReplyMode.ON) {
+      reply.bulk(bytes, offset, length);
+      return;
+    }
+    RespWriter out = reply.writer().header('$', length);
+    int sent = link.sendAhead(bytes, offset, length);
+    try {
+      out.raw(bytes, offset + sent, length - sent).raw(Reply.LINE_END);
+    } catch (OutOfMemoryError e) {
+      // An error cannot follow half a reply.
+      link.close();
+    }
   }
 
   /** Whether anything is logged, so that a hot path can skip building its rewritten form. */

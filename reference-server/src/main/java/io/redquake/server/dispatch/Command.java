@@ -30,6 +30,7 @@ public final class Command {
   private final String family;
   private final int arity;
   private final Map<String, Command> subcommands = new LinkedHashMap<>();
+  private final boolean isSubcommand;
   private int flags;
   private int firstKey;
   private int lastKey;
@@ -42,6 +43,7 @@ public final class Command {
     this.name = name;
     this.family = family;
     this.arity = arity;
+    isSubcommand = name.contains("|");
     this.flags = flags;
     this.handler = handler;
   }
@@ -150,6 +152,10 @@ public final class Command {
   private IntStream fixedKeys(Arguments arguments) {
     int last = lastKey < 0 ? arguments.count() + lastKey : Math.min(lastKey, arguments.count() - 1);
     return IntStream.iterate(firstKey, index -> index > 0 && index <= last, i -> i + keyStep);
+  }
+
+  public boolean isSubcommand() {
+    return isSubcommand;
   }
 
   public boolean hasSubcommands() {

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs commands: those of clients, of transactions, of scripts and of the log. */
 public final class Dispatcher {
+  /** The longest request or reply of a command that need not be timed by itself. */
+  public static final int BRIEF_BYTES = 2_048;
+
   private static final byte[] QUEUED = {'+', 'Q', 'U', 'E', 'U', 'E', 'D', '\r', '\n'};
 
   private final CommandTable commands;
@@ -93,9 +96,10 @@ public final class Dispatcher {
    * transaction, or runs it.
    *
    * @param command what {@link CommandTable#find} gave
+   * @param repeats whether the request is short and the same command follows at once
    * @return false if the client is paused and must present the request again
    */
-  public boolean process(Client client, @Nullable Command command) {
+  public boolean process(Client client, @Nullable Command command, boolean repeats) {
     Call call = client.call;
     RespWriter out = client.reply().writer();
     int mark = out.size();
@@ -117,7 +121,7 @@ public final class Dispatcher {
         client.transaction.add(command, call);
         out.raw(QUEUED);
       } else {
-        run(client, call, command);
+        run(client, call, command, repeats);
       }
     }
     if (client.replyMode() != Client.ReplyMode.ON) {
@@ -133,7 +137,7 @@ public final class Dispatcher {
    */
   public void execute(Client client, Command command, Arguments arguments) {
     client.call.wrap(arguments);
-    run(client, client.call, command);
+    run(client, client.call, command, false);
   }
 
   /** The body of EXEC: runs what the client has queued, and replies with an array. */
@@ -143,7 +147,7 @@ public final class Dispatcher {
     client.executingTransaction = true;
     try {
       for (int i = 0; i < transaction.size(); i++) {
-        run(client, client.queuedCall, transaction.load(i, client.queuedCall));
+        run(client, client.queuedCall, transaction.load(i, client.queuedCall), false);
       }
     } finally {
       client.executingTransaction = false;
@@ -171,7 +175,7 @@ public final class Dispatcher {
     }
   }
 
-  private void run(Client client, Call call, Command command) {
+  private void run(Client client, Call call, Command command, boolean repeats) {
     if (call.command != command) {
       call.command = command;
     }
@@ -197,7 +201,8 @@ public final class Dispatcher {
     if (keyspace.dirty() != dirty && call.propagatesAsSent && command.has(Flags.WRITE)) {
       call.forcePropagation();
     }
-    long nanos = clock.tick() - startNanos;
+    long nanos =
+        repeats && isBrief(command, out.size() - replyStart) ? 0 : clock.tick() - startNanos;
     if (!keyspace.isLoading() || client.link() != null || client.role() == Client.Role.PRIMARY) {
       // An error that a script has caught is not the script's failure.
       boolean failed =
@@ -210,6 +215,16 @@ public final class Dispatcher {
       client.push(held.buffer(), held.size());
     }
     endUnit();
+  }
+
+  /**
+   * Reading the clock costs a fifth of a GET. So a run of one brief command in a pipeline is timed
+   * as a whole, at its last, unless the slow log is set finely enough to tell.
+   */
+  private boolean isBrief(Command command, int replyBytes) {
+    return command.has(Flags.FAST | Flags.QUICK)
+        && replyBytes <= BRIEF_BYTES
+        && slowLog.thresholdMicros() >= 1_000;
   }
 
   private void begin(Client client) {

@@ -45,6 +45,9 @@ public final class Flags {
   /** Needs {@code enable-debug-command}. */
   public static final int PROTECTED = 1 << 21;
 
+  /** As quick as a FAST command, though Redis does not call it so. */
+  public static final int QUICK = 1 << 24;
+
   /** The names that COMMAND gives, by bit. */
   static final List<String> NAMES =
       List.of(

@@ -5,6 +5,12 @@ public interface Link {
   /** There is output that no request of this client has just caused. */
   void flushSoon();
 
+  /**
+   * Sends the output so far and then as many of these bytes as the socket takes at once, which
+   * saves copying them. Returns how many that were.
+   */
+  int sendAhead(byte[] bytes, int offset, int length);
+
   /** Goes on with the requests that waited while the client was blocked. */
   void resume();
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A client's output, in the protocol that it speaks. Text is written one byte a character. */
 public final class Reply {
   private static final byte[] OK = "+OK\r\n".getBytes(ISO_8859_1);
-  private static final byte[] LINE_END = "\r\n".getBytes(ISO_8859_1);
+  static final byte[] LINE_END = "\r\n".getBytes(ISO_8859_1);
   private static final byte[] NULL = "_\r\n".getBytes(ISO_8859_1);
   private static final byte[] NULL_BULK = "$-1\r\n".getBytes(ISO_8859_1);
   private static final byte[] NULL_ARRAY = "*-1\r\n".getBytes(ISO_8859_1);

@@ -37,7 +37,7 @@ final class Connection implements Link {
   /** Its own batch holds the first requests of its input. */
   boolean parsedAhead;
 
-  /** What the last {@link #send} wrote. */
+  /** Written since the last flush. */
   int sentBytes;
 
   private final Network network;
@@ -61,28 +61,44 @@ final class Connection implements Link {
     client = network.clients.connect(this);
   }
 
-  void receive(Scratch scratch, byte[] shared) {
+  void receive(Scratch scratch) {
     if (parsedAhead) {
       // A long script of another client has come between, and the input is about to move.
       parsedAhead = false;
       parser.reset();
     }
     try {
-      int count;
-      do {
-        count = channel.read(scratch.transfer.clear().limit(Scratch.READ_BYTES));
-        if (count > 0) {
-          input.append(scratch.transfer, count, shared, parser.wantedBytes());
-          receivedBytes += count;
-        }
-      } while (count == Scratch.READ_BYTES
-          && input.size() < parser.wantedBytes()
-          && receivedBytes < MAX_BYTES_PER_TURN);
+      int count = channel.read(scratch.transfer.clear().limit(Scratch.READ_BYTES));
+      if (count > 0) {
+        input.reserve(count, scratch.input, parser.wantedBytes());
+        scratch.transfer.get(0, input.bytes, input.end, count);
+        took(count);
+      }
       broken |= count < 0;
-      peakBytes = Math.max(peakBytes, input.size());
     } catch (IOException | OutOfMemoryError e) {
       broken = true;
     }
+  }
+
+  /** Reads on, if the unfinished request lacks much. Returns whether anything came. */
+  boolean receiveLargeValue(Scratch scratch) {
+    long lacking = parser.wantedBytes() - input.size();
+    if (lacking < HeapIo.WORTHWHILE_BYTES
+        || receivedBytes < HeapIo.WORTHWHILE_BYTES
+        || receivedBytes >= MAX_BYTES_PER_TURN) {
+      return false;
+    }
+    int room = (int) Math.min(lacking, 1 << 20);
+    input.reserve(room, scratch.input, parser.wantedBytes());
+    int count = HeapIo.read(channel, input.bytes, input.end, room);
+    took(count);
+    return count > 0;
+  }
+
+  private void took(int count) {
+    input.end += count;
+    receivedBytes += count;
+    peakBytes = Math.max(peakBytes, input.size());
   }
 
   int takeReceivedBytes() {
@@ -102,7 +118,9 @@ final class Connection implements Link {
     RespWriter out = client.reply().writer();
     ByteBuffer transfer = scratch.transfer;
     peakBytes = Math.max(peakBytes, out.size());
-    sentBytes = 0;
+    if (unsentBytes() >= HeapIo.WORTHWHILE_BYTES) {
+      sent += writeFromHeap(out.buffer(), sent, out.size() - sent, false);
+    }
     try {
       while (sent < out.size() && sentBytes < MAX_BYTES_PER_TURN) {
         int length = Math.min(out.size() - sent, Scratch.WRITE_BYTES);
@@ -123,6 +141,23 @@ final class Connection implements Link {
       out.truncate(left);
       sent = 0;
     }
+  }
+
+  @Override
+  public int sendAhead(byte[] bytes, int offset, int length) {
+    if (unsentBytes() > HeapIo.WORTHWHILE_BYTES || sentBytes >= MAX_BYTES_PER_TURN) {
+      return 0;
+    }
+    network.prepareReplies();
+    RespWriter out = client.reply().writer();
+    sent += writeFromHeap(out.buffer(), sent, out.size() - sent, true);
+    return unsentBytes() == 0 ? writeFromHeap(bytes, offset, length, true) : 0;
+  }
+
+  private int writeFromHeap(byte[] bytes, int offset, int length, boolean more) {
+    int count = HeapIo.write(channel, bytes, offset, Math.min(length, MAX_BYTES_PER_TURN), more);
+    sentBytes += count;
+    return count;
   }
 
   /** Asks the selector for what the connection can use just now. */

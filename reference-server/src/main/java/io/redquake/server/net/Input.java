@@ -1,13 +1,11 @@
 package io.redquake.server.net;
 
-import java.nio.ByteBuffer;
-
 /**
  * A connection's unexecuted input. It is read into an array that all connections share, which stays
  * in the cache; only what is left over moves to an array of the connection's own.
  */
 final class Input {
-  static final byte[] NOTHING = {};
+  private static final byte[] NOTHING = {};
   private static final int MAX_BYTES = Integer.MAX_VALUE - 16;
   private static final int KEPT_BYTES = 4 << 20;
 
@@ -24,21 +22,21 @@ final class Input {
     return end - start;
   }
 
-  /** Takes {@code count} bytes from {@code received}; {@code shared} may be {@link #NOTHING}. */
-  void append(ByteBuffer received, int count, byte[] shared, long wantedBytes) {
-    if ((long) size() + count <= shared.length) {
+  /** Makes room for {@code count} bytes at the end; {@code shared} may be empty. */
+  void reserve(int count, byte[] shared, long wantedBytes) {
+    long needed = (long) size() + count;
+    // Much that is left over stays where it is, or each small read would copy it there and back.
+    if (needed <= shared.length && (bytes == shared || size() <= Scratch.READ_BYTES)) {
       moveTo(shared);
     } else if (bytes != own || size() == 0 || count > own.length - end) {
-      makeOwn((long) size() + count, wantedBytes);
+      makeOwn(needed, wantedBytes);
     }
-    received.get(0, bytes, end, count);
-    end += count;
   }
 
   /** Gives up the shared array. Returns whether a large array of its own went too. */
-  boolean keepRest() {
+  boolean keepRest(long wantedBytes) {
     if (size() > 0 && bytes != own) {
-      makeOwn(size(), 0);
+      makeOwn(size(), wantedBytes);
     }
     return size() == 0 && own.length > KEPT_BYTES && trim();
   }
@@ -58,10 +56,10 @@ final class Input {
       throw new OutOfMemoryError("A query buffer cannot hold " + needed + " bytes");
     }
     // Moving to the front must free much, or a long backlog would be moved again and again.
-    if (needed > own.length || (bytes == own && needed > own.length - own.length / 4)) {
+    if (needed > own.length || (bytes == own && size() > Math.max(start, Scratch.READ_BYTES))) {
       // What a request only announces gets no more than a multiple of what has really come.
       long capacity =
-          wantedBytes > 2 * needed ? Math.min(wantedBytes + 1024, 8 * needed) : 2 * needed;
+          wantedBytes >= needed ? Math.min(wantedBytes + wantedBytes / 8, 8 * needed) : 2 * needed;
       own = new byte[(int) Math.min(capacity, MAX_BYTES)];
     }
     moveTo(own);
@@ -69,7 +67,7 @@ final class Input {
 
   private void moveTo(byte[] target) {
     int size = size();
-    if (size > 0) {
+    if (size > 0 && (bytes != target || start > 0)) {
       System.arraycopy(bytes, start, target, 0, size);
     }
     if (bytes != target) {

@@ -41,6 +41,9 @@ final class IoThreads {
   private volatile @Nullable Round round;
   private volatile boolean stopped;
 
+  /** Like the other threads' it has no shared input, as what is read must wait for its turn. */
+  private final Scratch own = new Scratch(0);
+
   /** {@code count} includes the command thread. */
   void start(int count) {
     for (int i = 1; i < count; i++) {
@@ -53,7 +56,7 @@ final class IoThreads {
   }
 
   /** Returns when the work is done for all. */
-  void run(List<Connection> connections, Scratch own, BiConsumer<Connection, Scratch> work) {
+  void run(List<Connection> connections, BiConsumer<Connection, Scratch> work) {
     AtomicInteger unfinished = new AtomicInteger(connections.size());
     Round started =
         new Round(
@@ -80,7 +83,7 @@ final class IoThreads {
   }
 
   private void serve() {
-    Scratch scratch = new Scratch();
+    Scratch scratch = new Scratch(0);
     while (!stopped) {
       Round current = round;
       if (current != null) {

@@ -50,7 +50,7 @@ public final class Network {
 
   /** What one call of {@link #poll} needs; a script that runs long polls from inside another. */
   private static final class Turn implements Consumer<SelectionKey> {
-    final Scratch scratch = new Scratch();
+    final Scratch scratch = new Scratch(Scratch.SHARED_INPUT_BYTES);
     final List<SelectionKey> ready = new ArrayList<>();
     final List<Connection> readable = new ArrayList<>();
     final List<Connection> writable = new ArrayList<>();
@@ -156,23 +156,23 @@ public final class Network {
   private void read(List<Connection> readable, Scratch scratch) {
     boolean threaded = settings.ioThreadsDoReads.get() && ioThreads.areWorthWaking(readable.size());
     if (threaded) {
-      ioThreads.run(readable, scratch, this::receiveAndParse);
+      ioThreads.run(readable, this::receiveAndParse);
       stats.threadedReads += readable.size();
     }
     for (int i = 0; i < readable.size(); i++) {
       Connection connection = readable.get(i);
       if (!threaded && !connection.closing) {
-        connection.receive(scratch, scratch.input);
+        connection.receive(scratch);
       }
       connection.lastActiveMillis = nowMillis;
       stats.reads++;
-      stats.inputBytes += connection.takeReceivedBytes();
       requests.execute(connection, scratch, nowMillis);
+      stats.inputBytes += connection.takeReceivedBytes();
     }
   }
 
   private void receiveAndParse(Connection connection, Scratch scratch) {
-    connection.receive(scratch, Input.NOTHING);
+    connection.receive(scratch);
     requests.parseAhead(connection);
   }
 
@@ -191,11 +191,15 @@ public final class Network {
     resumed.add(connection);
   }
 
-  /** Sends the replies of this turn. */
-  void flush() {
+  void prepareReplies() {
     for (int i = 0; i < beforeReplies.size(); i++) {
       beforeReplies.get(i).run();
     }
+  }
+
+  /** Sends the replies of this turn. */
+  void flush() {
+    prepareReplies();
     Turn turn = turn();
     for (int i = 0; i < unflushed.size(); i++) {
       Connection connection = unflushed.get(i);
@@ -207,7 +211,7 @@ public final class Network {
     unflushed.clear();
     boolean threaded = ioThreads.areWorthWaking(turn.writable.size());
     if (threaded) {
-      ioThreads.run(turn.writable, turn.scratch, Connection::send);
+      ioThreads.run(turn.writable, Connection::send);
       stats.threadedWrites += turn.writable.size();
     }
     for (int i = 0; i < turn.writable.size(); i++) {
@@ -223,6 +227,7 @@ public final class Network {
     if (connection.sentBytes > 0) {
       stats.writes++;
       stats.outputBytes += connection.sentBytes;
+      connection.sentBytes = 0;
       connection.lastActiveMillis = nowMillis;
     }
     if (connection.broken || (connection.closing && connection.unsentBytes() == 0)) {

@@ -57,13 +57,13 @@ final class Requests {
         RequestBatch batch =
             connection.parsedAhead ? connection.ownBatch() : parse(connection, scratch.batch);
         connection.parsedAhead = false;
-        more = run(connection, batch, scratch.prefetcher);
+        more = run(connection, batch, scratch.prefetcher) || connection.receiveLargeValue(scratch);
         if (connection.input.bytes != scratch.input) {
           batch.release();
         }
         limits.check(connection, nowMillis);
       }
-      if (connection.input.keepRest()) {
+      if (connection.input.keepRest(connection.parser.wantedBytes())) {
         connection.client.call().release();
       }
     } catch (OutOfMemoryError e) {
@@ -105,7 +105,7 @@ final class Requests {
       if (batch.command(done) == null && isHttp(client.call().arg(0))) {
         log.warning("Closing " + connection.remoteAddress() + ": it sent an HTTP request");
         connection.close();
-      } else if (dispatcher.process(client, batch.command(done))) {
+      } else if (dispatcher.process(client, batch.command(done), batch.repeats(done))) {
         done++;
       }
     }

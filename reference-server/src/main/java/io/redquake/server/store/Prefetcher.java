@@ -27,13 +27,15 @@ public final class Prefetcher {
   }
 
   /** Touches the slots of the keys that were added, then what they hold, and forgets them. */
+  @SuppressWarnings("ReferenceEquality")
   public void run(Database database, ElementPrefetcher.Requests requests) {
     KeyTable table = database.contents.keys;
     int sum = 0;
     for (int i = 0; i < count; i++) {
       Segment segment = table.segment(hashes[i]);
       int slot = segment.home(hashes[i]);
-      sum += segment.hashes[slot] + (segment.entries[slot] == null ? 0 : 1);
+      // Never true, and so never mispredicted, as a test for null would be.
+      sum += segment.hashes[slot] + (segment.entries[slot] == this ? 1 : 0);
     }
     for (int i = 0; i < count; i++) {
       Segment segment = table.segment(hashes[i]);
