@@ -199,7 +199,7 @@ final class Follower {
     RespWriter reply = client.reply().writer();
     reply.clear();
     client.call().wrap(words);
-    server.dispatcher().process(client, server.commands().find(words));
+    server.dispatcher().process(client, server.commands().find(words), false);
     if (reply.size() > 0 && reply.buffer()[0] == '-' && warnings++ < MAX_WARNINGS) {
       String error = new String(reply.buffer(), 1, reply.size() - 3, ISO_8859_1);
       server.log().warning("This replica now differs: a command of its primary failed: " + error);
