@@ -1,8 +1,8 @@
 package io.redquake.harness.driver;
 
+import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.Sockets;
 import io.redquake.harness.transport.Transport;
-import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.protocol.resp.ReplyStream;
 import io.redquake.protocol.resp.RespWriter;
 import java.util.ArrayList;
@@ -12,20 +12,36 @@ import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 
 /**
  * A client library as a transport. The actors' commands are taken apart and given to the library,
  * and what it returns, on threads of its own, is put back into RESP for the load thread.
  */
-abstract class ClientTransport implements Transport {
+final class ClientTransport implements Transport {
+  static final int KEPT_REPLY_BYTES = 1 << 20;
+
   /** Holds at most two tasks for a link: its replies or its connecting, and its failure. */
   private final BlockingQueue<Runnable> forLoadThread = new LinkedBlockingQueue<>();
 
-  private final ReplyStream requests = new ReplyStream();
-  private final Set<ClientLink> links = new HashSet<>();
+  private final ReplyStream commands = new ReplyStream();
+  private final Set<Link> links = new HashSet<>();
+  private final Function<Reporter, Caller> callers;
+
+  ClientTransport(Function<Reporter, Caller> callers) {
+    this.callers = callers;
+  }
 
   @Override
-  public final void poll(long timeoutNanos) {
+  public Link connect(Endpoint endpoint, Listener listener) {
+    Reporter reporter = new Reporter(listener);
+    Link link = new ClientLink(reporter, callers.apply(reporter));
+    links.add(link);
+    return link;
+  }
+
+  @Override
+  public void poll(long timeoutNanos) {
     try {
       Runnable task = forLoadThread.poll(timeoutNanos, TimeUnit.NANOSECONDS);
       for (int waiting = forLoadThread.size(); task != null; waiting--) {
@@ -38,67 +54,59 @@ abstract class ClientTransport implements Transport {
   }
 
   @Override
-  public final boolean logsIn() {
+  public boolean logsIn() {
     return true;
   }
 
   @Override
-  public final void close() {
+  public void close() {
     List.copyOf(links).forEach(Link::close);
-    shutDown();
   }
 
-  abstract void shutDown();
+  private final class ClientLink implements Link {
+    private final Reporter reporter;
+    private final Caller caller;
 
-  /** The methods that report to the listener may be called from any thread. */
-  abstract class ClientLink implements Link {
+    ClientLink(Reporter reporter, Caller caller) {
+      this.reporter = reporter;
+      this.caller = caller;
+    }
+
+    @Override
+    public void send(byte[] bytes, int length) {
+      List<Request> requests = new ArrayList<>();
+      commands.accept(bytes, length);
+      while (commands.advance()) {
+        requests.add(Request.read(commands.reply()));
+      }
+      caller.call(requests);
+    }
+
+    @Override
+    public void close() {
+      reporter.closed = true;
+      links.remove(this);
+      caller.close();
+    }
+  }
+
+  /** Passes a caller's news from any thread to the load thread. */
+  final class Reporter {
     private final Listener listener;
     private final RespWriter replies = new RespWriter();
     private boolean broken;
-    private volatile boolean closed;
+    private boolean closed;
 
-    ClientLink(Listener listener) {
+    private Reporter(Listener listener) {
       this.listener = listener;
-      links.add(this);
     }
 
-    /** Each command is its name and then its arguments. */
-    abstract void execute(List<byte[][]> commands);
-
-    abstract void release();
-
-    @Override
-    public final void send(byte[] bytes, int length) {
-      List<byte[][]> commands = new ArrayList<>();
-      requests.accept(bytes, length);
-      while (requests.advance()) {
-        ReplyReader request = requests.reply();
-        byte[][] words = new byte[request.elements()][];
-        for (int i = 0; i < words.length; i++) {
-          words[i] = request.next().copyContent();
-        }
-        commands.add(words);
-      }
-      execute(commands);
-    }
-
-    @Override
-    public final void close() {
-      closed = true;
-      links.remove(this);
-      release();
-    }
-
-    final boolean isClosed() {
-      return closed;
-    }
-
-    final void reportConnected() {
+    void connected() {
       tell(listener::connected);
     }
 
-    /** After a failure nothing more is passed on, since it would reach the wrong operation. */
-    final synchronized void reportReplies(RespWriter more) {
+    /** Takes whole replies. After a failure none is passed on, as it would reach the wrong call. */
+    synchronized void replied(RespWriter more) {
       if (!broken) {
         if (replies.size() == 0) {
           tell(this::deliver);
@@ -107,7 +115,7 @@ abstract class ClientTransport implements Transport {
       }
     }
 
-    final synchronized void reportFailure(Throwable cause) {
+    synchronized void failed(Throwable cause) {
       if (!broken) {
         broken = true;
         tell(() -> listener.failed(Sockets.describe(cause)));
@@ -118,7 +126,7 @@ abstract class ClientTransport implements Transport {
       byte[] bytes;
       synchronized (this) {
         bytes = replies.toByteArray();
-        replies.clearAndShrink(1 << 20);
+        replies.clearAndShrink(KEPT_REPLY_BYTES);
       }
       listener.received(bytes, bytes.length);
     }

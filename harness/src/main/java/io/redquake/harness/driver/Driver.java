@@ -1,10 +1,11 @@
 package io.redquake.harness.driver;
 
-import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.load.LoadPlan;
 import io.redquake.harness.transport.Transport;
+import io.redquake.reports.facts.Fact;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
+import java.util.function.Consumer;
 
 /** The client that carries the load. Every driver runs the same actors on the same engine. */
 public interface Driver {
@@ -12,6 +13,16 @@ public interface Driver {
     NATIVE,
     JEDIS,
     LETTUCE
+  }
+
+  /** What a run's load threads share, such as a pool. It is closed after their transports. */
+  @FunctionalInterface
+  interface Clients extends AutoCloseable {
+    /** Called once on each load thread. */
+    Transport open();
+
+    @Override
+    default void close() {}
   }
 
   /** Reads a scenario's {@code load.driver}. */
@@ -25,6 +36,9 @@ public interface Driver {
 
   String name();
 
-  /** Called once on each load thread. */
-  Transport open(Endpoint endpoint, LoadPlan plan);
+  /** Whether it finds the target's nodes itself, whatever endpoint a link is asked for. */
+  boolean routesItself();
+
+  /** {@code notes} is told what the client did that a reader of the report should know. */
+  Clients start(Nodes nodes, LoadPlan plan, Consumer<Fact> notes);
 }

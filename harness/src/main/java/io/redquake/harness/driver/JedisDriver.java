@@ -1,30 +1,32 @@
 package io.redquake.harness.driver;
 
-import io.netty.handler.ssl.JdkSslContext;
+import static java.util.stream.Collectors.toSet;
+
 import io.redquake.harness.client.Endpoint;
+import io.redquake.harness.client.Sockets;
 import io.redquake.harness.client.Tls;
 import io.redquake.harness.load.LoadPlan;
-import io.redquake.harness.transport.Transport;
+import io.redquake.harness.topology.Seeds;
+import io.redquake.reports.facts.Fact;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
-import java.io.IOException;
-import java.net.Socket;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
-import redis.clients.jedis.ConnectionFactory;
-import redis.clients.jedis.ConnectionPool;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import redis.clients.jedis.ConnectionPoolConfig;
 import redis.clients.jedis.DefaultJedisClientConfig;
-import redis.clients.jedis.DefaultJedisSocketFactory;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
-import redis.clients.jedis.JedisSocketFactory;
-import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.providers.ConnectionProvider;
+import redis.clients.jedis.providers.PooledConnectionProvider;
+import redis.clients.jedis.providers.SentineledConnectionProvider;
 
-/** Jedis with a connection pool. The timeouts default to Jedis's own. */
+/** Jedis with a connection pool. All defaults but the pool's size are Jedis's own. */
 record JedisDriver(
     Optional<Integer> poolSize,
     Optional<Duration> poolWait,
@@ -34,13 +36,12 @@ record JedisDriver(
     implements Driver {
 
   static Driver read(Settings driver) {
-    Type<Duration> limit = Type.duration(Duration.ofMillis(1), Duration.ofHours(1));
     return new JedisDriver(
         driver.find("pool-size", Type.integer(1, 100_000)),
-        driver.find("pool-wait", limit),
+        driver.find("pool-wait", LibraryClients.TIME_LIMIT),
         driver.get("test-on-borrow", Type.FLAG, false),
-        driver.get("connect-timeout", limit, Duration.ofSeconds(2)),
-        driver.get("socket-timeout", limit, Duration.ofSeconds(2)));
+        driver.get("connect-timeout", LibraryClients.TIME_LIMIT, Duration.ofSeconds(2)),
+        driver.get("socket-timeout", LibraryClients.TIME_LIMIT, Duration.ofSeconds(2)));
   }
 
   @Override
@@ -49,50 +50,86 @@ record JedisDriver(
   }
 
   @Override
-  public Transport open(Endpoint endpoint, LoadPlan plan) {
-    if (!(endpoint.address() instanceof Endpoint.Tcp address)) {
-      throw new RunException("Jedis has no Unix sockets; use TCP, or another driver");
+  public boolean routesItself() {
+    return true;
+  }
+
+  @Override
+  public Clients start(Nodes nodes, LoadPlan plan, Consumer<Fact> notes) {
+    HostAndPort primary = address(nodes.primary());
+    // Refuses now what the mapper would refuse at every connection.
+    var _ = Nodes.tcp(nodes.dialPrimary());
+    JedisClientConfig client = config(nodes.primary(), nodes);
+    ConnectionPoolConfig pool = pool(plan);
+    try {
+      return switch (nodes.seeds()) {
+        case Seeds.Sentinel group ->
+            pipelining(
+                new SentineledConnectionProvider(
+                    group.group(),
+                    client,
+                    pool,
+                    addresses(group.sentinels()),
+                    config(group.sentinels().getFirst(), nodes)));
+        default -> pipelining(new PooledConnectionProvider(primary, client, pool));
+      };
+    } catch (JedisException e) {
+      throw new RunException("Jedis cannot find the target's nodes: " + Sockets.describe(e), e);
     }
-    Endpoint.Login login = endpoint.login();
-    var builder =
+  }
+
+  private static Clients pipelining(ConnectionProvider pool) {
+    return threads(reporter -> new JedisPipelines(pool, reporter), pool);
+  }
+
+  private static Clients threads(
+      Function<ClientTransport.Reporter, ApplicationThread.Work> work, AutoCloseable atEnd) {
+    return new LibraryClients(
+        reporter -> {
+          // The pool dials when it is first asked, which is for the engine's PING.
+          reporter.connected();
+          return new ApplicationThread(reporter, work.apply(reporter));
+        },
+        atEnd);
+  }
+
+  private ConnectionPoolConfig pool(LoadPlan plan) {
+    ConnectionPoolConfig pool = new ConnectionPoolConfig();
+    pool.setMaxTotal(poolSize.orElse(plan.connections()));
+    pool.setMaxIdle(pool.getMaxTotal());
+    pool.setTestOnBorrow(testOnBorrow);
+    pool.setJmxEnabled(false);
+    poolWait.ifPresent(pool::setMaxWait);
+    return pool;
+  }
+
+  @SuppressWarnings("deprecation") // SslOptions cannot name the server apart from its address
+  private JedisClientConfig config(Endpoint server, Nodes nodes) {
+    Endpoint.Login login = server.login();
+    var config =
         DefaultJedisClientConfig.builder()
             .user(login.password() == null ? null : login.user())
             .password(login.password())
             .database(login.database())
             .connectionTimeoutMillis((int) connectTimeout.toMillis())
-            .socketTimeoutMillis((int) socketTimeout.toMillis());
-    JedisClientConfig client =
-        (login.resp3() ? builder.resp3() : builder.serverDefaultProtocol()).build();
-    JedisSocketFactory plain =
-        new DefaultJedisSocketFactory(new HostAndPort(address.host(), address.port()), client);
-    Tls tls = endpoint.tls();
-    JedisSocketFactory sockets = tls == null ? plain : () -> secured(plain.createSocket(), tls);
-
-    ConnectionPoolConfig pool = new ConnectionPoolConfig();
-    int size = Math.ceilDiv(poolSize.orElse(plan.connections()), plan.threads());
-    pool.setMaxTotal(size);
-    pool.setMaxIdle(size);
-    pool.setTestOnBorrow(testOnBorrow);
-    pool.setJmxEnabled(false);
-    poolWait.ifPresent(pool::setMaxWait);
-    return new JedisTransport(new ConnectionPool(new ConnectionFactory(sockets, client), pool));
+            .socketTimeoutMillis((int) socketTimeout.toMillis())
+            .hostAndPortMapper(node -> address(nodes.dial(node.getHost(), node.getPort())));
+    Tls tls = server.tls();
+    if (tls != null) {
+      config.ssl(true).sslSocketFactory(new NamedTlsSockets(tls));
+    }
+    return (login.resp3() ? config.resp3() : config.serverDefaultProtocol()).build();
   }
 
-  /** Jedis would check the name that it dials, which may be the fault proxy's. */
-  private static Socket secured(Socket plain, Tls tls) {
-    try {
-      SSLSocket socket =
-          (SSLSocket)
-              ((JdkSslContext) tls.context())
-                  .context()
-                  .getSocketFactory()
-                  .createSocket(plain, tls.serverName(), tls.port(), true);
-      SSLParameters parameters = socket.getSSLParameters();
-      parameters.setEndpointIdentificationAlgorithm("HTTPS");
-      socket.setSSLParameters(parameters);
-      return socket;
-    } catch (IOException e) {
-      throw new JedisConnectionException(e);
-    }
+  private static Set<HostAndPort> addresses(List<Endpoint> nodes) {
+    return nodes.stream().map(JedisDriver::address).collect(toSet());
+  }
+
+  private static HostAndPort address(Endpoint node) {
+    return address(Nodes.tcp(node));
+  }
+
+  private static HostAndPort address(Endpoint.Tcp node) {
+    return new HostAndPort(node.host(), node.port());
   }
 }

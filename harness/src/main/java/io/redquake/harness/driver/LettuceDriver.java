@@ -1,25 +1,38 @@
 package io.redquake.harness.driver;
 
+import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.ClientOptions.DisconnectedBehavior;
+import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
 import io.lettuce.core.TimeoutOptions;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.internal.HostAndPort;
 import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.Delay;
+import io.lettuce.core.resource.MappingSocketAddressResolver;
 import io.lettuce.core.resource.NettyCustomizer;
 import io.netty.channel.Channel;
 import io.netty.resolver.DefaultAddressResolverGroup;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.Tls;
 import io.redquake.harness.load.LoadPlan;
-import io.redquake.harness.transport.Transport;
+import io.redquake.harness.topology.Seeds;
+import io.redquake.reports.facts.Fact;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 
 /**
  * Lettuce's asynchronous connections. The defaults are Lettuce's own, under which it reconnects and
@@ -32,18 +45,20 @@ record LettuceDriver(
     Duration connectTimeout,
     Duration commandTimeout)
     implements Driver {
+  /** These would print a stack trace for every broken connection. A logger is only weakly held. */
+  private static final List<Logger> SILENCED =
+      List.of(Logger.getLogger("io.lettuce"), Logger.getLogger("io.netty.bootstrap"));
 
   static Driver read(Settings driver) {
-    Type<Duration> limit = Type.duration(Duration.ofMillis(1), Duration.ofHours(1));
     return new LettuceDriver(
         driver.get("auto-reconnect", Type.FLAG, true),
-        driver.find("reconnect-delay", limit),
+        driver.find("reconnect-delay", LibraryClients.TIME_LIMIT),
         driver.get(
             "while-disconnected",
             Type.choice(DisconnectedBehavior.class),
             DisconnectedBehavior.DEFAULT),
-        driver.get("connect-timeout", limit, Duration.ofSeconds(10)),
-        driver.get("command-timeout", limit, Duration.ofSeconds(60)));
+        driver.get("connect-timeout", LibraryClients.TIME_LIMIT, Duration.ofSeconds(10)),
+        driver.get("command-timeout", LibraryClients.TIME_LIMIT, Duration.ofSeconds(60)));
   }
 
   @Override
@@ -52,11 +67,65 @@ record LettuceDriver(
   }
 
   @Override
-  public Transport open(Endpoint endpoint, LoadPlan plan) {
+  public boolean routesItself() {
+    return true;
+  }
+
+  @Override
+  public Clients start(Nodes nodes, LoadPlan plan, Consumer<Fact> notes) {
+    SILENCED.forEach(logger -> logger.setLevel(Level.OFF));
+    RedisURI uri =
+        nodes.seeds() instanceof Seeds.Sentinel group ? uri(group) : uri(nodes.dialPrimary());
+    RedisClient client = RedisClient.create(resources(nodes));
+    client.setOptions(options(nodes.primary().login()));
+    Reconnections reconnections = new Reconnections();
+    client.addListener(reconnections);
+    return new LibraryClients(
+        reporter ->
+            new LettuceCaller(
+                reporter,
+                client.connectAsync(ByteArrayCodec.INSTANCE, uri).toCompletableFuture(),
+                request -> new LettuceCommand(request, reconnections.resent),
+                autoReconnect),
+        () -> shutDown(client, client.getResources(), reconnections, notes));
+  }
+
+  private void shutDown(
+      AbstractRedisClient client,
+      ClientResources resources,
+      Reconnections reconnections,
+      Consumer<Fact> notes) {
+    if (autoReconnect && reconnections.lost.sum() > 0) {
+      notes.accept(reconnections.note());
+    }
+    client.shutdown(0, 2, TimeUnit.SECONDS);
+    resources.shutdown(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
+  }
+
+  private ClientOptions options(Endpoint.Login login) {
+    return ClientOptions.builder()
+        .autoReconnect(autoReconnect)
+        .disconnectedBehavior(whileDisconnected)
+        .protocolVersion(login.resp3() ? ProtocolVersion.RESP3 : ProtocolVersion.RESP2)
+        .socketOptions(SocketOptions.builder().connectTimeout(connectTimeout).build())
+        .timeoutOptions(TimeoutOptions.enabled(commandTimeout))
+        .build();
+  }
+
+  private ClientResources resources(Nodes nodes) {
     ClientResources.Builder resources =
         ClientResources.builder().addressResolverGroup(DefaultAddressResolverGroup.INSTANCE);
     reconnectDelay.ifPresent(delay -> resources.reconnectDelay(Delay.constant(delay)));
-    Tls tls = endpoint.tls();
+    if (nodes.seeds() instanceof Seeds.Sentinel || nodes.seeds() instanceof Seeds.Cluster) {
+      // Refuses now what the resolver would refuse at every connection.
+      var _ = Nodes.tcp(nodes.dialPrimary());
+      resources.socketAddressResolver(
+          MappingSocketAddressResolver.create((HostAndPort node) -> {
+            Endpoint.Tcp way = nodes.dial(node.getHostText(), node.getPort());
+            return HostAndPort.of(way.host(), way.port());
+          }));
+    }
+    Tls tls = nodes.dialPrimary().tls();
     if (tls != null) {
       // Lettuce would check the name that it dials, which may be the fault proxy's.
       resources.nettyCustomizer(
@@ -67,31 +136,49 @@ record LettuceDriver(
             }
           });
     }
-    RedisClient client = RedisClient.create(resources.build());
-    client.setOptions(
-        ClientOptions.builder()
-            .autoReconnect(autoReconnect)
-            .disconnectedBehavior(whileDisconnected)
-            .protocolVersion(
-                endpoint.login().resp3() ? ProtocolVersion.RESP3 : ProtocolVersion.RESP2)
-            .socketOptions(SocketOptions.builder().connectTimeout(connectTimeout).build())
-            .timeoutOptions(TimeoutOptions.enabled(commandTimeout))
-            .build());
-    return new LettuceTransport(client, uri(endpoint));
+    return resources.build();
+  }
+
+  private RedisURI uri(Seeds.Sentinel group) {
+    RedisURI.Builder uri = RedisURI.builder().withSentinelMasterId(group.group());
+    group.sentinels().forEach(sentinel -> uri.withSentinel(uri(sentinel)));
+    return loggingIn(uri, group.nodeTemplate().login());
   }
 
   private RedisURI uri(Endpoint endpoint) {
-    RedisURI.Builder uri =
+    return loggingIn(
         switch (endpoint.address()) {
           case Endpoint.Tcp tcp -> RedisURI.Builder.redis(tcp.host(), tcp.port());
           case Endpoint.Unix unix -> RedisURI.Builder.socket(unix.path());
-        };
-    Endpoint.Login login = endpoint.login();
+        },
+        endpoint.login());
+  }
+
+  private RedisURI loggingIn(RedisURI.Builder uri, Endpoint.Login login) {
     if (login.password() != null && login.user() != null) {
       uri.withAuthentication(login.user(), login.password());
     } else if (login.password() != null) {
       uri.withPassword(login.password().toCharArray());
     }
     return uri.withDatabase(login.database()).withTimeout(commandTimeout).build();
+  }
+
+  /** What Lettuce hides from its user, and what may explain a violation. */
+  private static final class Reconnections implements RedisConnectionStateListener {
+    final LongAdder lost = new LongAdder();
+    final LongAdder resent = new LongAdder();
+
+    @Override
+    public void onRedisDisconnected(RedisChannelHandler<?, ?> connection) {
+      lost.add(connection.isClosed() ? 0 : 1);
+    }
+
+    Fact note() {
+      return new Fact.Note(
+          ("Lettuce lost %,d connections and, on reconnecting, sent %,d commands a second time. A"
+                  + " write can so be applied twice, and a transaction can lose its WATCH or MULTI,"
+                  + " through no fault of the server; load.driver.auto-reconnect=no prevents it.")
+              .formatted(lost.sum(), resent.sum()));
+    }
   }
 }

@@ -1,12 +1,12 @@
 package io.redquake.harness.driver;
 
-import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.load.LoadPlan;
 import io.redquake.harness.transport.NettyTransport;
-import io.redquake.harness.transport.Transport;
 import io.redquake.harness.transport.UringTransport;
+import io.redquake.reports.facts.Fact;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
+import java.util.function.Consumer;
 
 /** Redquake's own client. */
 record NativeDriver(boolean mayUseIoUring) implements Driver {
@@ -21,9 +21,14 @@ record NativeDriver(boolean mayUseIoUring) implements Driver {
   }
 
   @Override
-  public Transport open(Endpoint endpoint, LoadPlan plan) {
-    return mayUseIoUring && endpoint.tls() == null
-        ? UringTransport.open().orElseGet(NettyTransport::new)
-        : new NettyTransport();
+  public boolean routesItself() {
+    return false;
+  }
+
+  @Override
+  public Clients start(Nodes nodes, LoadPlan plan, Consumer<Fact> notes) {
+    return mayUseIoUring && nodes.dialPrimary().tls() == null
+        ? () -> UringTransport.open().orElseGet(NettyTransport::new)
+        : NettyTransport::new;
   }
 }

@@ -3,6 +3,8 @@ package io.redquake.harness.run;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.RunClock;
 import io.redquake.harness.client.SocketSession;
+import io.redquake.harness.driver.Driver;
+import io.redquake.harness.driver.Nodes;
 import io.redquake.harness.fault.FaultRun;
 import io.redquake.harness.load.LoadEngine;
 import io.redquake.harness.load.LoadPlan;
@@ -10,6 +12,7 @@ import io.redquake.harness.load.Phases;
 import io.redquake.harness.scenario.Scenario;
 import io.redquake.harness.target.Info;
 import io.redquake.harness.target.Target;
+import io.redquake.harness.topology.Seeds;
 import io.redquake.protocol.resp.RespException;
 import io.redquake.reports.facts.Fact;
 import io.redquake.reports.store.RunWriter;
@@ -107,12 +110,14 @@ final class Run {
       LoadEngine engine, Endpoint endpoint, ServerProfile profile, FaultRun faults)
       throws InterruptedException {
     LoadPhase phase = new LoadPhase(endpoint, profile, faults, clock, writer, progress);
+    Nodes nodes = new Nodes(endpoint, new Seeds.Standalone(endpoint), _ -> faults.endpoint());
     RunException failure = null;
-    try (phase) {
+    try (Driver.Clients clients = scenario.driver().start(nodes, plan(), writer::write);
+        phase) {
       interrupt.onRequest(phase::endEarly);
       engine.run(
           faults.endpoint(),
-          () -> scenario.driver().open(faults.endpoint(), plan()),
+          clients::open,
           startNanos(),
           () -> interrupt.isRequested() || faults.failure().isPresent(),
           phase);

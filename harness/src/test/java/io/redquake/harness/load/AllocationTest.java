@@ -6,8 +6,10 @@ import com.sun.management.ThreadMXBean;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.RunClock;
 import io.redquake.harness.client.SocketSession;
+import io.redquake.harness.driver.Nodes;
 import io.redquake.harness.scenario.Draft;
 import io.redquake.harness.scenario.Scenario;
+import io.redquake.harness.topology.Seeds;
 import io.redquake.testing.RealServer;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.api.Workload;
@@ -50,13 +52,14 @@ class AllocationTest {
         Session session =
             SocketSession.open(Endpoint.loopback(server.port()), Duration.ofMinutes(1))) {
       Endpoint endpoint = Endpoint.loopback(server.port());
+      Nodes nodes = new Nodes(endpoint, new Seeds.Standalone(endpoint), node -> node);
       cache.prepare(session);
       new LoadEngine(scenario.load(), new Mix(List.of(new Mix.Member("cache", 1, cache))), 1, clock)
           .run(
               endpoint,
               () -> {
                 loadThread.set(Thread.currentThread().threadId());
-                return scenario.driver().open(endpoint, scenario.load());
+                return scenario.driver().start(nodes, scenario.load(), _ -> {}).open();
               },
               0,
               () -> operations.get() > 2 * ENOUGH_OPERATIONS,
