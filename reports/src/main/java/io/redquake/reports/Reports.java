@@ -6,6 +6,7 @@ import io.redquake.reports.compare.Comparison;
 import io.redquake.reports.render.CapacityReport;
 import io.redquake.reports.render.ComparisonReport;
 import io.redquake.reports.render.ConsoleText;
+import io.redquake.reports.render.DiffReport;
 import io.redquake.reports.render.JUnitXml;
 import io.redquake.reports.render.Markdown;
 import io.redquake.reports.render.Report;
@@ -60,6 +61,9 @@ public final class Reports {
     }
     if (Files.exists(directory.resolve(RunFiles.CAPACITY))) {
       return CapacityReport.read(directory);
+    }
+    if (Files.exists(directory.resolve(RunFiles.DIFF))) {
+      return DiffReport.read(directory);
     }
     return RunReport.of(new Analysis(RunReader.read(directory)));
   }

@@ -37,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       RunCommand.class,
       CompareCommand.class,
       CapacityCommand.class,
+      DiffCommand.class,
       ReportCommand.class,
       MergeCommand.class,
       CleanupCommand.class,

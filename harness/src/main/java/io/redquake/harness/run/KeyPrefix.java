@@ -14,7 +14,7 @@ public record KeyPrefix(String text) {
    * Adds a random id to the user's stem, which may well be the beginning of their own keys. It does
    * not come from the seed: two runs with one seed must not share keys.
    */
-  static KeyPrefix unique(String stem) {
+  public static KeyPrefix unique(String stem) {
     if (stem.isEmpty()) {
       return new KeyPrefix("");
     }

@@ -36,6 +36,7 @@ public record RunFolder(Path path) {
           RunFiles.BASELINE,
           RunFiles.COMPARISON,
           RunFiles.CAPACITY,
+          RunFiles.DIFF,
           KEY_PREFIX,
           HISTORIES);
 

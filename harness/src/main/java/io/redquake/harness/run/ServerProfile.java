@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a server says of itself before the run. It may deny any of it. */
-record ServerProfile(Info info, Map<String, String> settings, boolean deniesConfig) {
+public record ServerProfile(Info info, Map<String, String> settings, boolean deniesConfig) {
   private static final List<String> DURABILITY =
       List.of("appendonly", "appendfsync", "save", "maxmemory", "maxmemory-policy");
   private static final List<String> SPEED =
@@ -55,6 +55,13 @@ record ServerProfile(Info info, Map<String, String> settings, boolean deniesConf
                   + " in REDQUAKE_PASSWORD"
               : "The server refused PING: " + ping.text());
     }
+  }
+
+  /** The server's product and version, or nothing if it will not say. */
+  public static String describe(Session session) {
+    ServerProfile profile = read(session, Map.of());
+    String product = profile.product();
+    return product == null ? "" : product + " " + profile.version(product);
   }
 
   List<Fact> facts() {

@@ -5,7 +5,7 @@ public record Difference(Kind kind, Request request, Reply expected, Reply actua
   public enum Kind {
     /** Both refused the command, in different words. */
     ERROR_TEXT,
-    /** One of the two does not know the command. */
+    /** One of the two does not know the command, or denies it to this user. */
     UNSUPPORTED,
     WRONG
   }

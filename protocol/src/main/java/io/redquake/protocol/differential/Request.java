@@ -32,7 +32,8 @@ public record Request(List<String> arguments) {
   @Override
   public String toString() {
     return arguments.stream()
-        .map(word -> word.matches("[\\w:.+-]+") ? word : Printable.quote(word.getBytes(ISO_8859_1)))
+        .map(word ->
+            word.matches("[\\w:.+{}-]+") ? word : Printable.quote(word.getBytes(ISO_8859_1)))
         .collect(Collectors.joining(" "));
   }
 }

@@ -24,6 +24,7 @@ public final class SequenceGenerator {
   private static final Map<String, List<Template>> FAMILIES = readFamilies();
   private static final String TRANSACTIONS = "transactions";
   private static final String BULK = "bulk";
+  private static final int READ_BACK_ODDS = 8;
   private static final String SEPARATOR = ";";
 
   private final SplittableRandom random;
@@ -52,18 +53,26 @@ public final class SequenceGenerator {
     List<Step> sequence = new ArrayList<>();
     for (int i = 0; i < steps; i++) {
       sequence.add(new Step(requestsOf(pick(families))));
+      // A wrong write shows only if it is read before the next one hides it.
+      if (random.nextInt(READ_BACK_ODDS) == 0) {
+        sequence.addAll(readsOf(arguments.draw("same", false)));
+      }
     }
-    for (String key : arguments.allKeys()) {
-      Stream.of(
-              Request.of("PTTL", key),
-              Request.of("GET", key),
-              Request.of("HGETALL", key),
-              Request.of("LRANGE", key, "0", "-1"),
-              Request.of("SMEMBERS", key),
-              Request.of("ZRANGE", key, "0", "-1", "WITHSCORES"))
-          .forEach(read -> sequence.add(new Step(List.of(read))));
-    }
+    arguments.allKeys().forEach(key -> sequence.addAll(readsOf(key)));
     return sequence;
+  }
+
+  /** One of these fits the key's type, and the others are refused. */
+  private static List<Step> readsOf(String key) {
+    return Stream.of(
+            Request.of("PTTL", key),
+            Request.of("GET", key),
+            Request.of("HGETALL", key),
+            Request.of("LRANGE", key, "0", "-1"),
+            Request.of("SMEMBERS", key),
+            Request.of("ZRANGE", key, "0", "-1", "WITHSCORES"))
+        .map(read -> new Step(List.of(read)))
+        .toList();
   }
 
   private List<Request> requestsOf(String family) {

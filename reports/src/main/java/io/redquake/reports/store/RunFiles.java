@@ -25,6 +25,7 @@ public final class RunFiles {
   public static final String BASELINE = "baseline.json";
   public static final String COMPARISON = "comparison.json";
   public static final String CAPACITY = "capacity.json";
+  public static final String DIFF = "diff.json";
   public static final String RESULT = "result.json";
   public static final String REPORT = "report.html";
   public static final String JUNIT = "junit.xml";
@@ -69,7 +70,7 @@ public final class RunFiles {
 
   /** Whether a run, a comparison or a search for capacity was begun in the folder. */
   public static boolean isTaken(Path directory) {
-    return Stream.of(EVENTS, COMPARISON, CAPACITY, RESULT)
+    return Stream.of(EVENTS, COMPARISON, CAPACITY, DIFF, RESULT)
         .anyMatch(name -> Files.exists(directory.resolve(name)));
   }
 

@@ -1,0 +1,119 @@
+package io.redquake.harness.diff;
+
+import io.redquake.harness.run.Interrupt;
+import io.redquake.harness.run.KeyPrefix;
+import io.redquake.harness.target.Target;
+import io.redquake.harness.target.TargetSpec;
+import io.redquake.protocol.differential.SequenceGenerator;
+import io.redquake.reports.diff.ReplyDiff;
+import io.redquake.reports.store.RunFiles;
+import io.redquake.reports.text.Show;
+import io.redquake.workloads.api.RunException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+
+/** One whole {@code diff}: starts the targets, runs the sequences and says what it found. */
+public final class DiffRun {
+  private static final int STEPS_PER_SEQUENCE = 500;
+
+  public record Side(String name, TargetSpec target) {}
+
+  /**
+   * What to run.
+   *
+   * @param sequences how many, in each protocol
+   * @param command the command line that repeats it
+   */
+  public record Options(
+      long seed,
+      int sequences,
+      String keyStem,
+      Duration timeout,
+      Set<ReplyDiff.Kind> allowed,
+      String command) {}
+
+  private final Options options;
+  private final Interrupt interrupt;
+  private final String keyPrefix;
+  private final List<String> notes = new ArrayList<>();
+  private int sequencesRun;
+
+  public DiffRun(Options options, Interrupt interrupt) {
+    this.options = options;
+    this.interrupt = interrupt;
+    // The braces keep all keys on one node of a cluster.
+    keyPrefix = KeyPrefix.unique(options.keyStem() + "{").text().replaceFirst(":$", "}:");
+  }
+
+  public ReplyDiff run(Side standard, Side candidate) {
+    long startMillis = System.currentTimeMillis();
+    try (Target firstTarget = standard.target().start(false);
+        Target secondTarget = candidate.target().start(false);
+        Peer first = connect(standard, firstTarget);
+        Peer second = connect(candidate, secondTarget)) {
+      ReplyDiff.Server firstServer = describe(standard, first);
+      ReplyDiff.Server secondServer = describe(candidate, second);
+      Differ differ = new Differ(first, second, keyPrefix, interrupt);
+      String failure = null;
+      try {
+        compareInBothProtocols(differ);
+      } catch (RunException e) {
+        failure = e.getMessage();
+      }
+      boolean interrupted = failure == null && interrupt.isRequested();
+      return new ReplyDiff(
+          RunFiles.FORMAT,
+          options.command(),
+          startMillis,
+          (System.currentTimeMillis() - startMillis) / 1000.0,
+          firstServer,
+          secondServer,
+          options.seed(),
+          sequencesRun,
+          differ.rows(),
+          options.allowed(),
+          notes,
+          interrupted ? "The comparison was interrupted." : failure,
+          failure != null);
+    }
+  }
+
+  private void compareInBothProtocols(Differ differ) {
+    SplittableRandom seeds = new SplittableRandom(options.seed());
+    differ.probeTransactions();
+    compareSequences(differ, seeds);
+    if (differ.switchToResp3()) {
+      compareSequences(differ, seeds);
+    } else {
+      notes.add("Only RESP2 was compared, since HELLO 3 was refused.");
+    }
+    if (differ.sequencesCutShort() > 0) {
+      notes.add(
+          Show.count(differ.sequencesCutShort(), "sequence")
+              + " had too many differences to be compared to the end.");
+    }
+  }
+
+  private void compareSequences(Differ differ, SplittableRandom seeds) {
+    for (int i = 0; i < options.sequences() && !interrupt.isRequested(); i++) {
+      differ.compare(
+          new SequenceGenerator(seeds.nextLong(), keyPrefix).generate(STEPS_PER_SEQUENCE));
+      sequencesRun++;
+    }
+  }
+
+  private Peer connect(Side side, Target target) {
+    return new Peer(
+        side.name(),
+        Peer.nodeFor(target, keyPrefix, options.timeout()),
+        options.timeout(),
+        new SequenceGenerator(0, keyPrefix).cleanUp());
+  }
+
+  private static ReplyDiff.Server describe(Side side, Peer peer) {
+    return new ReplyDiff.Server(side.name(), side.target().label(), peer.software());
+  }
+}

@@ -1,0 +1,2 @@
+// Nothing to draw; this only wires up the theme button.
+present(() => {});
