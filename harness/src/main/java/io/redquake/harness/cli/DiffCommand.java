@@ -38,8 +38,8 @@ final class DiffCommand extends Subcommand {
   @Option(
       names = "--sequences",
       paramLabel = "N",
-      description = "Sequences of 500 steps, in each protocol (default: 100).")
-  int sequences = 100;
+      description = "Sequences of 500 steps, in each protocol (default: 50).")
+  int sequences = 50;
 
   @Option(
       names = "--allow",

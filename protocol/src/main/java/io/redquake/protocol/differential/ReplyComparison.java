@@ -17,7 +17,8 @@ public final class ReplyComparison {
   /** Generated lifetimes lie much further apart than this, and two servers' clocks much closer. */
   private static final long TIME_TOLERANCE_SECONDS = 300;
 
-  private static final Pattern UNKNOWN = Pattern.compile("(?i)ERR unknown (sub)?command|NOPERM");
+  private static final Pattern UNKNOWN =
+      Pattern.compile("(?i)ERR unknown (sub)?command(?! called from script)|NOPERM");
 
   private ReplyComparison() {}
 

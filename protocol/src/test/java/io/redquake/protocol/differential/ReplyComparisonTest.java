@@ -23,6 +23,8 @@ class ReplyComparisonTest {
           GET        | -ERR_one                   | -ERR_other                  | ERROR_TEXT
           GET        | -ERR_one                   | $-1                         | WRONG
           LCS        | $0_                        | -ERR_unknown_command_'LCS'  | UNSUPPORTED
+          EVAL       | -ERR_one                   | -ERR_Unknown_command_called_from_script | ERROR_TEXT
+          GET        | $-1                        | -NOPERM_no                  | UNSUPPORTED
           LRANGE     | *2 :1 :2                   | *2 :2 :1                    | WRONG
           SMEMBERS   | *2 :1 :2                   | *2 :2 :1                    | none
           SMEMBERS   | *2 :1 :2                   | ~2 :1 :2                    | WRONG
