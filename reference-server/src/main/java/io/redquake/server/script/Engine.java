@@ -12,10 +12,10 @@ final class Engine implements AutoCloseable {
   /** Where the keys start in EVAL and FCALL alike, after their number. */
   static final int FIRST_KEY = 3;
 
-  // The names of the two globals stay on the stack.
-  private static final int KEYS_NAME = LuaVm.GLOBALS_INDEX + 1;
-  private static final int ARGV_NAME = KEYS_NAME + 1;
-  private static final int RESULT = ARGV_NAME + 1;
+  // The tables that are a script's globals KEYS and ARGV stay on the stack.
+  private static final int KEYS = LuaVm.GLOBALS_INDEX + 1;
+  private static final int ARGV = KEYS + 1;
+  private static final int RESULT = ARGV + 1;
 
   private final LuaVm vm;
   private final LuaStack lua;
@@ -29,8 +29,7 @@ final class Engine implements AutoCloseable {
     this.session = session;
     this.forFunctions = forFunctions;
     this.results = new LuaToReply(lua);
-    lua.push("KEYS");
-    lua.push("ARGV");
+    lua.setTop(ARGV);
   }
 
   static int keyCount(Call call, long count) {
@@ -53,7 +52,7 @@ final class Engine implements AutoCloseable {
     } catch (LuaError outOfMemory) {
       throw new CommandException(failure + outOfMemory.getMessage());
     } finally {
-      vm.tidy(ARGV_NAME);
+      vm.tidy(ARGV);
     }
   }
 
@@ -70,7 +69,7 @@ final class Engine implements AutoCloseable {
         throw new CommandException("ERR Error registering functions: " + libraryError());
       }
     } finally {
-      vm.tidy(ARGV_NAME);
+      vm.tidy(ARGV);
       vm.loadingLibrary(false);
     }
   }
@@ -88,8 +87,8 @@ final class Engine implements AutoCloseable {
     session.begin(call, script, forFunctions, readOnly);
     try {
       lua.pushKept(script.reference());
-      passArguments(call, KEYS_NAME, FIRST_KEY, keys);
-      passArguments(call, ARGV_NAME, FIRST_KEY + keys, call.count() - FIRST_KEY - keys);
+      passArguments(call, KEYS, FIRST_KEY, keys);
+      passArguments(call, ARGV, FIRST_KEY + keys, call.count() - FIRST_KEY - keys);
       if (vm.call(forFunctions ? 2 : 0)) {
         results.write(RESULT, call.reply(), session.client().reply().isResp3());
       } else {
@@ -98,23 +97,28 @@ final class Engine implements AutoCloseable {
     } catch (LuaError outOfMemory) {
       throw new CommandException("ERR " + outOfMemory.getMessage() + " script: " + script.name());
     } finally {
-      vm.tidy(ARGV_NAME);
+      vm.tidy(ARGV);
       session.end();
     }
   }
 
   /** A function gets the list as an argument, a script as a global. */
-  private void passArguments(Call call, int name, int first, int count) {
-    if (!forFunctions) {
-      lua.pushCopy(name);
+  private void passArguments(Call call, int global, int first, int count) {
+    int table = global;
+    if (forFunctions) {
+      lua.pushTable(count, 0);
+      table = lua.top();
+    } else if (lua.type(global) != LuaStack.TABLE || lua.bareArraySize(global) != count) {
+      // Otherwise the last one serves again: a script, unlike a function, has nowhere to keep it.
+      lua.pushTable(count, 0);
+      lua.replace(global);
+      lua.push(global == KEYS ? "KEYS" : "ARGV");
+      lua.pushCopy(global);
+      lua.rawSet(LuaVm.GLOBALS_INDEX);
     }
-    lua.pushTable(count, 0);
     for (int i = 0; i < count; i++) {
       lua.push(call.buffer(), call.offset(first + i), call.length(first + i));
-      lua.setElement(-2, i + 1);
-    }
-    if (!forFunctions) {
-      lua.rawSet(LuaVm.GLOBALS_INDEX);
+      lua.setElement(table, i + 1);
     }
   }
 

@@ -30,16 +30,11 @@ final class LuaToReply {
   private static final Tag[] TAGS = Tag.values();
 
   private final LuaStack lua;
-  private final int[] keptFields = new int[TAGS.length];
   private boolean scriptUsesResp3;
   private int start;
 
   LuaToReply(LuaStack lua) {
     this.lua = lua;
-    for (int i = 0; i < TAGS.length; i++) {
-      lua.push(TAGS[i].field);
-      keptFields[i] = lua.keep();
-    }
   }
 
   /** {@code index} is positive. */
@@ -69,9 +64,8 @@ final class LuaToReply {
         reply.integer(Math.abs(number) < 0x1p63 ? (long) number : Long.MIN_VALUE);
       }
       case LuaStack.STRING -> {
-        long address = lua.stringAddress(index);
-        int at = reply.writer().reserveBulk(lua.stringLength());
-        LuaStack.copy(address, reply.writer().buffer(), at, lua.stringLength());
+        int at = reply.writer().reserveBulk(lua.stringLength(index));
+        lua.copyString(index, reply.writer().buffer(), at);
       }
       case LuaStack.BOOLEAN -> {
         if (scriptUsesResp3) {
@@ -95,14 +89,8 @@ final class LuaToReply {
       return;
     }
     int top = lua.top();
-    for (int i = 0; i < TAGS.length; i++) {
-      lua.pushKept(keptFields[i]);
-      lua.rawGet(table);
-      boolean written = lua.type(-1) == TAGS[i].type && tagged(TAGS[i], table, top + 1, reply);
-      lua.setTop(top);
-      if (written) {
-        return;
-      }
+    if (lua.bareArraySize(table) < 0 && anyTag(table, top, reply)) {
+      return;
     }
     int mark = reply.begin();
     int elements = 0;
@@ -115,6 +103,17 @@ final class LuaToReply {
     }
     lua.pop(1);
     reply.endArray(mark, elements);
+  }
+
+  private boolean anyTag(int table, int top, Reply reply) {
+    for (Tag tag : TAGS) {
+      boolean written = lua.getField(table, tag.field) == tag.type && tagged(tag, table, top + 1, reply);
+      lua.setTop(top);
+      if (written) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private boolean tagged(Tag tag, int table, int content, Reply reply) {

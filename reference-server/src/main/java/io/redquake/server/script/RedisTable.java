@@ -132,10 +132,8 @@ final class RedisTable {
     for (int i = 1; i <= count; i++) {
       int type = lua.type(i);
       if (type == LuaStack.STRING) {
-        long address = lua.stringAddress(i);
-        int length = lua.stringLength();
-        int at = words.reserve(length);
-        LuaStack.copy(address, words.buffer(), at, length);
+        int at = words.reserve(lua.stringLength(i));
+        lua.copyString(i, words.buffer(), at);
       } else if (type == LuaStack.NUMBER) {
         addNumber(lua.toNumber(i));
       } else {

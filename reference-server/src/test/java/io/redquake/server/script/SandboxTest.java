@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.redquake.server.EmbeddedServer;
 import io.redquake.server.TestClient;
+import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -72,6 +73,21 @@ class SandboxTest {
       })
   void whatScriptsShareCannotBeChanged(String script) {
     assertThat(eval(script)).asString().contains("Attempt to modify a readonly table");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ARGV[1] = {}",
+        "ARGV[1] = nil",
+        "ARGV[2] = 'more'",
+        "ARGV.field = 'more'",
+        "setmetatable(ARGV, {__index = function() return 'more' end})"
+      })
+  void whatAScriptDoesToItsArgumentsIsGoneForTheNext(String change) {
+    client.call("EVAL", change, 0, "old");
+    assertThat(client.call("EVAL", "return {ARGV[1], ARGV[2] or ARGV.field}", 0, "new"))
+        .isEqualTo(List.of("new"));
   }
 
   @Test

@@ -66,7 +66,7 @@ final class JsonLibrary {
             throw lua.badArgument(options.length + 1, "found too many arguments");
           }
           lua.setTop(options.length);
-          long settings = lua.toPointer(LuaVm.SECOND_UPVALUE);
+          long settings = lua.functionData();
           for (int i = 0; i < options.length; i++) {
             if (lua.type(i + 1) != LuaStack.NIL) {
               options[i].set(settings, parse(lua, i + 1, options[i]));
@@ -109,6 +109,6 @@ final class JsonLibrary {
     if (lua.top() != 1) {
       throw lua.badArgument(1, "expected 1 argument");
     }
-    return lua.toPointer(LuaVm.SECOND_UPVALUE);
+    return lua.functionData();
   }
 }

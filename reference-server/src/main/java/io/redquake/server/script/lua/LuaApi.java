@@ -36,29 +36,18 @@ final class LuaApi {
 
   static final MethodHandle NEW_STATE = link("luaL_newstate", "J:");
   static final MethodHandle CLOSE = link("lua_close", "J:JJ");
-  static final MethodHandle GET_ALLOCATOR = link("lua_getallocf", "J:JJ");
-  static final MethodHandle SET_ALLOCATOR = link("lua_setallocf", "J:JJJ");
   static final MethodHandle GET_HOOK = link("lua_gethook", "J:JJ");
   static final MethodHandle SET_HOOK = link("lua_sethook", "I:JJII");
   static final MethodHandle GET_STACK = link("lua_getstack", "J:JJJ");
   static final MethodHandle GET_INFO = link("lua_getinfo", "J:JJJ");
   static final MethodHandle GC = link("lua_gc", "I:JII");
-  static final MethodHandle GET_TOP = link("lua_gettop", "I:JII");
-  static final MethodHandle SET_TOP = link("lua_settop", "I:JII");
   static final MethodHandle CHECK_STACK = link("lua_checkstack", "I:JII");
-  static final MethodHandle PUSH_VALUE = link("lua_pushvalue", "I:JII");
   static final MethodHandle REPLACE = link("lua_replace", "I:JII");
-  static final MethodHandle TYPE = link("lua_type", "I:JII");
   static final MethodHandle IS_NUMBER = link("lua_isnumber", "I:JII");
-  static final MethodHandle TO_BOOLEAN = link("lua_toboolean", "I:JII");
   static final MethodHandle TO_NUMBER = link("lua_tonumber", "D:JI");
   static final MethodHandle TO_STRING = link("lua_tolstring", "J:JJJ");
   static final MethodHandle TO_USERDATA = link("lua_touserdata", "J:JJ");
-  static final MethodHandle PUSH_NIL = link("lua_pushnil", "I:JII");
-  static final MethodHandle PUSH_BOOLEAN = link("lua_pushboolean", "I:JII");
-  static final MethodHandle PUSH_NUMBER = link("lua_pushnumber", "I:JD");
   static final MethodHandle PUSH_STRING = link("lua_pushlstring", "I:JAJJ");
-  static final MethodHandle PUSH_POINTER = link("lua_pushlightuserdata", "J:JJ");
   static final MethodHandle PUSH_CLOSURE = link("lua_pushcclosure", "J:JJJ");
   static final MethodHandle NEW_USERDATA = link("lua_newuserdata", "J:JJ");
   static final MethodHandle CREATE_TABLE = link("lua_createtable", "I:JII");
@@ -131,14 +120,6 @@ final class LuaApi {
   static double toNumber(long state, int index) {
     try {
       return (double) TO_NUMBER.invokeExact(state, index);
-    } catch (Throwable e) {
-      throw unexpected(e);
-    }
-  }
-
-  static void pushNumber(long state, double number) {
-    try {
-      int unused = (int) PUSH_NUMBER.invokeExact(state, number);
     } catch (Throwable e) {
       throw unexpected(e);
     }

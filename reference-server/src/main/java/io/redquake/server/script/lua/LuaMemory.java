@@ -1,7 +1,6 @@
 package io.redquake.server.script.lua;
 
 import static io.redquake.server.script.lua.LuaApi.ints;
-import static io.redquake.server.script.lua.LuaApi.longs;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -19,6 +18,12 @@ import java.util.function.LongSupplier;
 final class LuaMemory {
   private static final int GC_COLLECT = 2;
   private static final int GC_KILOBYTES = 3;
+  private static final int GC_SET_PAUSE = 6;
+
+  /** Each collection also walks what stays, so a small heap gets this much garbage first. */
+  private static final int MIN_GARBAGE_BYTES = 128 * 1024;
+
+  private static final int QUICKLY_COLLECTED_BYTES = 1 << 20;
 
   /** Growth up to this passes without a look at the total. */
   private static final int UNCHECKED_BYTES = 256 * 1024;
@@ -34,7 +39,10 @@ final class LuaMemory {
   LuaMemory(long state, LongSupplier limitBytes, Arena arena) throws ReflectiveOperationException {
     this.state = state;
     this.limitBytes = limitBytes;
-    this.ownAllocator = MemorySegment.ofAddress(longs(LuaApi.GET_ALLOCATOR, state, 0));
+    if (ints(LuaApi.GC, state, GC_KILOBYTES, 0) != usedBytes() / 1024) {
+      throw new IllegalStateException("This build of Lua has another layout than 5.1's");
+    }
+    this.ownAllocator = MemorySegment.ofAddress(LuaLayout.allocator(state));
     MethodType type =
         MethodType.methodType(long.class, long.class, long.class, long.class, long.class);
     this.guardedAllocator =
@@ -42,11 +50,11 @@ final class LuaMemory {
   }
 
   void enterLua() {
-    longs(LuaApi.SET_ALLOCATOR, state, guardedAllocator, 0);
+    LuaLayout.setAllocator(state, guardedAllocator);
   }
 
   void leaveLua() {
-    longs(LuaApi.SET_ALLOCATOR, state, ownAllocator.address(), 0);
+    LuaLayout.setAllocator(state, ownAllocator.address());
   }
 
   /** While frozen, Lua code gets no memory: a killed script cannot start another coroutine. */
@@ -54,8 +62,16 @@ final class LuaMemory {
     frozen = frozenNow;
   }
 
-  long usedBytes() {
-    return 1024L * ints(LuaApi.GC, state, GC_KILOBYTES, 0);
+  private long usedBytes() {
+    return LuaLayout.usedBytes(state);
+  }
+
+  /** Without garbage, where it takes no time to get rid of that. */
+  long liveBytes() {
+    if (usedBytes() < QUICKLY_COLLECTED_BYTES) {
+      collect();
+    }
+    return usedBytes();
   }
 
   long limitBytes() {
@@ -68,7 +84,7 @@ final class LuaMemory {
     }
   }
 
-  /** Collects a little before Lua itself would, which is when the heap has doubled. */
+  /** Collects a little before Lua itself would. */
   void collectIfDue() {
     if (usedBytes() > collectAtBytes) {
       collect();
@@ -77,7 +93,11 @@ final class LuaMemory {
 
   void collect() {
     ints(LuaApi.GC, state, GC_COLLECT, 0);
-    collectAtBytes = usedBytes() * 15 / 8;
+    long live = usedBytes();
+    long garbage = Math.max(live, MIN_GARBAGE_BYTES);
+    collectAtBytes = live + garbage * 3 / 4;
+    // Lua's own start, as a percentage of what stays. It applies from the next collection on.
+    ints(LuaApi.GC, state, GC_SET_PAUSE, (int) (100 + 100 * garbage / live));
   }
 
   private boolean allows(long bytes) {

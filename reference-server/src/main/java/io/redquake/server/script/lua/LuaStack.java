@@ -3,6 +3,7 @@ package io.redquake.server.script.lua;
 import static io.redquake.server.script.lua.LuaApi.MEMORY;
 import static io.redquake.server.script.lua.LuaApi.ints;
 import static io.redquake.server.script.lua.LuaApi.longs;
+import static io.redquake.server.script.lua.LuaLayout.SLOT_BYTES;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -43,7 +44,6 @@ public final class LuaStack {
   private static final int FRAME_SHORT_SOURCE = 56;
 
   private final LuaMemory memory;
-  private final long lengthCell;
   private final long frameCell;
   private final long frameQuery;
 
@@ -59,21 +59,31 @@ public final class LuaStack {
   LuaStack(long state, LuaMemory memory, Arena arena) {
     this.state = state;
     this.memory = memory;
-    this.lengthCell = arena.allocate(Long.BYTES, Long.BYTES).address();
     this.frameCell = arena.allocate(FRAME_BYTES, Long.BYTES).address();
     this.frameQuery = arena.allocateFrom("nSl").address();
   }
 
   public int top() {
-    return ints(LuaApi.GET_TOP, state, 0, 0);
+    return (int) ((LuaLayout.top(state) - LuaLayout.base(state)) / SLOT_BYTES);
   }
 
+  /** Drops the values above {@code index}, or adds nils up to it. */
   public void setTop(int index) {
-    ints(LuaApi.SET_TOP, state, index, 0);
+    for (int missing = index - top(); missing > 0; missing--) {
+      pushNil();
+    }
+    LuaLayout.setTop(state, slot(index) + SLOT_BYTES);
+  }
+
+  /** A negative index counts from the top; 0 is the place below the first value. */
+  private long slot(int index) {
+    return index >= 0
+        ? LuaLayout.base(state) + SLOT_BYTES * (index - 1L)
+        : LuaLayout.top(state) + (long) SLOT_BYTES * index;
   }
 
   public void pop(int count) {
-    setTop(-count - 1);
+    LuaLayout.setTop(state, slot(-count));
   }
 
   /** Makes room for more values; a function starts with room for 20, and 8,000 is the limit. */
@@ -82,7 +92,8 @@ public final class LuaStack {
   }
 
   public int type(int index) {
-    return ints(LuaApi.TYPE, state, index, 0);
+    long slot = slot(index);
+    return slot < LuaLayout.top(state) ? LuaLayout.type(slot) : NONE;
   }
 
   public String typeName(int index) {
@@ -101,32 +112,35 @@ public final class LuaStack {
   }
 
   public boolean toBoolean(int index) {
-    return ints(LuaApi.TO_BOOLEAN, state, index, 0) != 0;
+    int type = type(index);
+    return type == BOOLEAN ? (int) LuaLayout.bits(slot(index)) != 0 : type > NIL;
   }
 
   public double toNumber(int index) {
-    return LuaApi.toNumber(state, index);
+    return type(index) == NUMBER
+        ? Double.longBitsToDouble(LuaLayout.bits(slot(index)))
+        : LuaApi.toNumber(state, index);
   }
 
-  /** Where a string's bytes are, or 0 for another type. {@link #stringLength} has its length. */
-  public long stringAddress(int index) {
-    return longs(LuaApi.TO_STRING, state, index, lengthCell);
+  /** The length of a value that is known to be a string. */
+  public int stringLength(int index) {
+    return (int) LuaLayout.stringLength(LuaLayout.bits(slot(index)));
   }
 
-  /** The length of the string that {@link #stringAddress} last found. */
-  public int stringLength() {
-    return Math.toIntExact(MEMORY.get(JAVA_LONG_UNALIGNED, lengthCell));
-  }
-
-  public static void copy(long address, byte[] target, int offset, int length) {
-    MemorySegment.copy(MEMORY, JAVA_BYTE, address, target, offset, length);
+  /** Copies a value that is known to be a string. */
+  public void copyString(int index, byte[] target, int offset) {
+    long string = LuaLayout.bits(slot(index));
+    int length = (int) LuaLayout.stringLength(string);
+    MemorySegment.copy(MEMORY, JAVA_BYTE, LuaLayout.stringBytes(string), target, offset, length);
   }
 
   /** A string's or a number's bytes; none for another type. */
   public byte[] toBytes(int index) {
-    long address = stringAddress(index);
-    byte[] bytes = new byte[stringLength()];
-    copy(address, bytes, 0, bytes.length);
+    if (type(index) != STRING && longs(LuaApi.TO_STRING, state, index, 0) == 0) {
+      return new byte[0];
+    }
+    byte[] bytes = new byte[stringLength(index)];
+    copyString(index, bytes, 0);
     return bytes;
   }
 
@@ -134,20 +148,26 @@ public final class LuaStack {
     return new String(toBytes(index), ISO_8859_1);
   }
 
-  long toPointer(int index) {
-    return longs(LuaApi.TO_USERDATA, state, index);
+  /** The number that the running host function was registered under. */
+  int functionNumber() {
+    return (int) LuaLayout.bits(LuaLayout.upvalue(state, 0));
+  }
+
+  /** The address of the userdata that is the running host function's second upvalue. */
+  long functionData() {
+    return longs(LuaApi.TO_USERDATA, state, GLOBALS - 2);
   }
 
   public void pushNil() {
-    ints(LuaApi.PUSH_NIL, state, 0, 0);
+    LuaLayout.push(state, NIL, 0);
   }
 
   public void push(boolean value) {
-    ints(LuaApi.PUSH_BOOLEAN, state, value ? 1 : 0, 0);
+    LuaLayout.push(state, BOOLEAN, value ? 1 : 0);
   }
 
   public void push(double number) {
-    LuaApi.pushNumber(state, number);
+    LuaLayout.push(state, NUMBER, Double.doubleToRawLongBits(number));
   }
 
   public void push(String text) {
@@ -165,7 +185,11 @@ public final class LuaStack {
   }
 
   public void pushCopy(int index) {
-    ints(LuaApi.PUSH_VALUE, state, index, 0);
+    pushSlot(slot(index));
+  }
+
+  private void pushSlot(long slot) {
+    LuaLayout.push(state, LuaLayout.type(slot), LuaLayout.bits(slot));
   }
 
   public void pushTable(int elements, int fields) {
@@ -183,7 +207,7 @@ public final class LuaStack {
   }
 
   void pushPointer(long pointer) {
-    longs(LuaApi.PUSH_POINTER, state, pointer);
+    LuaLayout.push(state, POINTER, pointer);
   }
 
   /** Pushes a block of memory that Lua's collector owns, and returns its address. */
@@ -232,7 +256,18 @@ public final class LuaStack {
   }
 
   public void getElement(int table, int position) {
-    ints(LuaApi.RAW_GET_INDEX, state, table, position);
+    long address = LuaLayout.bits(slot(table));
+    if (position >= 1 && position <= LuaLayout.arraySize(address)) {
+      pushSlot(LuaLayout.element(address, position));
+    } else {
+      ints(LuaApi.RAW_GET_INDEX, state, table, position);
+    }
+  }
+
+  /** How many places a table has if it is no more than an array, and otherwise -1. */
+  public int bareArraySize(int table) {
+    long address = LuaLayout.bits(slot(table));
+    return LuaLayout.isBareArray(address) ? LuaLayout.arraySize(address) : -1;
   }
 
   public void setElement(int table, int position) {
@@ -251,7 +286,7 @@ public final class LuaStack {
   }
 
   public void pushKept(int reference) {
-    getElement(REGISTRY, reference);
+    ints(LuaApi.RAW_GET_INDEX, state, REGISTRY, reference);
   }
 
   public void release(int reference) {

@@ -24,8 +24,6 @@ public final class LuaVm implements AutoCloseable {
   public static final int GLOBALS_INDEX = 2;
 
   private static final int HANDLER_INDEX = 1;
-  private static final int FIRST_UPVALUE = LuaStack.GLOBALS - 1;
-  static final int SECOND_UPVALUE = LuaStack.GLOBALS - 2;
 
   private static final int ON_RETURN = 1 << 1;
   private static final int ON_COUNT = 1 << 3;
@@ -230,7 +228,7 @@ public final class LuaVm implements AutoCloseable {
   }
 
   public long usedBytes() {
-    return memory.usedBytes();
+    return memory.liveBytes();
   }
 
   @Override
@@ -246,7 +244,7 @@ public final class LuaVm implements AutoCloseable {
     lua.state = thread;
     int results;
     try {
-      results = functions.get((int) lua.toPointer(FIRST_UPVALUE)).call(lua);
+      results = functions.get(lua.functionNumber()).call(lua);
     } catch (RuntimeException | Error failure) {
       results = pushError(failure);
     }
