@@ -35,6 +35,7 @@ public final class Command {
   private int firstKey;
   private int lastKey;
   private int keyStep;
+  private int keyCountIndex;
   private @Nullable KeyFinder keyFinder;
   private String syntax = "";
   private String summary = "";
@@ -63,6 +64,7 @@ public final class Command {
 
   /** The argument at {@code countIndex} says how many keys follow it, after any fixed ones. */
   public Command countedKeys(int countIndex) {
+    keyCountIndex = countIndex;
     return movableKeys(arguments -> {
       Slice word = arguments.arg(countIndex);
       long count = Decimals.parse(word.bytes(), word.offset(), word.length(), -1);
@@ -139,6 +141,11 @@ public final class Command {
 
   public int lastKey() {
     return lastKey;
+  }
+
+  /** The argument that counts the keys after it, or 0. */
+  public int keyCountIndex() {
+    return keyCountIndex;
   }
 
   public int keyStep() {

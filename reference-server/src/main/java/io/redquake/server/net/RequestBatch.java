@@ -1,5 +1,6 @@
 package io.redquake.server.net;
 
+import io.redquake.protocol.resp.Decimals;
 import io.redquake.server.base.Hashing;
 import io.redquake.server.base.Words;
 import io.redquake.server.dispatch.Arguments;
@@ -126,7 +127,11 @@ final class RequestBatch implements ElementPrefetcher.Requests {
   void prefetchKeys(Prefetcher prefetcher, Database database) {
     for (int i = 0; i < size; i++) {
       Command command = commands[i];
-      if (command == null || command.firstKey() == 0) {
+      if (command == null) {
+        continue;
+      }
+      if (command.firstKey() == 0) {
+        addCountedKeys(prefetcher, database, i, command.keyCountIndex());
         continue;
       }
       int words = Math.min(wordCount(i), MAX_PREFETCHED_WORDS);
@@ -137,6 +142,20 @@ final class RequestBatch implements ElementPrefetcher.Requests {
       }
     }
     prefetcher.run(database, this);
+  }
+
+  /** The keys of EVALSHA and its like. */
+  private void addCountedKeys(
+      Prefetcher prefetcher, Database database, int request, int countIndex) {
+    int words = Math.min(wordCount(request), MAX_PREFETCHED_WORDS);
+    if (countIndex == 0 || countIndex >= words) {
+      return;
+    }
+    int at = firstBounds[request] + 2 * countIndex;
+    long keys = Decimals.parse(buffer, bounds[at], bounds[at + 1], 0);
+    for (int key = 1; key <= keys && countIndex + key < words; key++) {
+      prefetcher.add(database, buffer, bounds[at + 2 * key], bounds[at + 2 * key + 1], request);
+    }
   }
 
   @Override

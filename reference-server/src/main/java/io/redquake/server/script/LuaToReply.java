@@ -107,7 +107,8 @@ final class LuaToReply {
 
   private boolean anyTag(int table, int top, Reply reply) {
     for (Tag tag : TAGS) {
-      boolean written = lua.getField(table, tag.field) == tag.type && tagged(tag, table, top + 1, reply);
+      boolean written =
+          lua.getField(table, tag.field) == tag.type && tagged(tag, table, top + 1, reply);
       lua.setTop(top);
       if (written) {
         return true;

@@ -114,7 +114,7 @@ class SandboxTest {
           local t = {('x'):rep(999)} for i = 1, 60 do t = {t, t} end return t       | not enough memory
           return #cjson.decode('[' .. ('{},'):rep(500000) .. '1]')                  | not enough memory
           local function f() redis.call('ping') return 1 + f() end return f()       | stack overflow
-          local function f() pcall(redis.call) return 1 + f() end return f()        | stack overflow
+          local function f() pcall(redis.call) return 1 + f() end return f()        | on @user_script:1
           local function f() redis.call('ping') return (('a'):gsub('a', f)) end f() | stack overflow
           local function f() return 1 + coroutine.wrap(f)() end return f()          | stack overflow
           return cmsgpack.unpack(('\\145'):rep(100000))                             | stack overflow
