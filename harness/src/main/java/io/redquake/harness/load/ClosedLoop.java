@@ -29,15 +29,15 @@ final class ClosedLoop implements Pacing {
 
   /** Without this, a dead server would cause no errors, since nothing would be scheduled. */
   @Override
-  public void expire(Connection connection, long cutoffNanos, long nowNanos) {
-    long sinceNanos = connection.downSinceNanos();
-    if (!connection.isReady()
-        && sinceNanos <= cutoffNanos
-        && sinceNanos < recorder.loadEndNanos()) {
-      Tally tally = recorder.tally(recorder.measuredCount(nowNanos));
-      tally.unsent(mix.choose(random.nextInt()).index(), nowNanos - sinceNanos);
-      tally.error("unsent", 1, "no connection: " + connection.lastFailure());
-      connection.restartDownTime(nowNanos);
+  public void unreachable(long sinceNanos, long nowNanos, String reason) {
+    if (sinceNanos < recorder.loadEndNanos()) {
+      new Operations(recorder)
+          .endUnsent(
+              mix.choose(random.nextInt()).index(),
+              sinceNanos,
+              recorder.measuredCount(nowNanos),
+              "no connection: " + reason,
+              nowNanos);
     }
   }
 }

@@ -1,7 +1,6 @@
 package io.redquake.harness.load;
 
 import com.sun.management.OperatingSystemMXBean;
-import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.transport.Transport;
 import io.redquake.workloads.api.Actor;
 import io.redquake.workloads.api.Session;
@@ -48,8 +47,8 @@ public final class LoadEngine {
   }
 
   /** Tries each operation once, and throws a {@code RunException} if one fails. */
-  public void tryEachOperation(Session session) {
-    Trial.run(mix, shares.getFirst().actors().getFirst(), session, clock);
+  public void tryEachOperation(Session session, boolean onCluster) {
+    Trial.run(mix, shares.getFirst().actors().getFirst(), session, onCluster, clock);
   }
 
   /**
@@ -60,7 +59,7 @@ public final class LoadEngine {
    * @param interrupted ends the load early, with a short drain
    */
   public void run(
-      Endpoint endpoint,
+      Destination destination,
       Supplier<Transport> transports,
       long notBeforeNanos,
       BooleanSupplier interrupted,
@@ -73,7 +72,7 @@ public final class LoadEngine {
           Thread.ofPlatform()
               .name("redquake-load-" + share.thread())
               .daemon()
-              .start(() -> runShare(share, control, endpoint, transports)));
+              .start(() -> runShare(share, control, destination, transports)));
     }
     try {
       if (control.awaitConnected()) {
@@ -112,10 +111,10 @@ public final class LoadEngine {
   }
 
   private void runShare(
-      Share share, LoadControl control, Endpoint endpoint, Supplier<Transport> transports) {
+      Share share, LoadControl control, Destination destination, Supplier<Transport> transports) {
     try (Transport transport = transports.get()) {
       try {
-        new LoadThread(control, plan, endpoint, transport, share.recorder(), share.actors())
+        new LoadThread(control, plan, destination, transport, share.recorder(), share.actors())
             .run(phases -> pacing(share, phases));
       } finally {
         share.recorder().finish();

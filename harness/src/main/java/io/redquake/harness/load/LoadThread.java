@@ -1,57 +1,50 @@
 package io.redquake.harness.load;
 
-import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.transport.Transport;
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.workloads.api.Actor;
 import io.redquake.workloads.api.RunException;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.function.Function;
 
 /** One thread's event loop: connects, runs the load, and drains it. */
 final class LoadThread {
   private static final long SWEEP_NANOS = 10_000_000;
   private static final long SWEEP_NANOS_PER_CONNECTION = 4_000;
-  private static final long RETRY_NANOS = 20_000_000;
+  private static final long LEAST_CONNECT_NANOS = 5_000_000_000L;
   private static final long DRAIN_AFTER_STOP_NANOS = 1_000_000_000;
 
-  /** Stays below the server's listen queue, whose overflow costs a second of waiting. */
-  private static final int MAX_CONNECTING = 128;
-
   private final LoadControl control;
-  private final Endpoint endpoint;
+  private final LoadPlan plan;
   private final Transport transport;
   private final Recorder recorder;
+  private final Operations operations;
+  private final Wires wires;
+  private final RespWriter scratch = new RespWriter(16 * 1024);
   private final long timeoutNanos;
-  private final int maxConnecting;
-  private final Connection[] connections;
-  private final Queue<Connection> down = new ArrayDeque<>();
+  private final List<Connection> connections = new ArrayList<>();
   private Pacing pacing = Pacing.IDLE;
-  private int readyCount;
   private long nextSweepNanos;
   private long previousTurnNanos;
 
   LoadThread(
       LoadControl control,
       LoadPlan plan,
-      Endpoint endpoint,
+      Destination destination,
       Transport transport,
       Recorder recorder,
       List<Actor[]> actors) {
     this.control = control;
-    this.endpoint = endpoint;
+    this.plan = plan;
     this.transport = transport;
     this.recorder = recorder;
+    operations = new Operations(recorder);
+    wires = new Wires(transport, recorder, plan.threads());
     timeoutNanos = plan.timeout().toNanos();
-    maxConnecting = Math.max(1, MAX_CONNECTING / plan.threads());
-    RespWriter out = new RespWriter(16 * 1024);
-    connections =
-        actors.stream()
-            .map(own -> new Connection(this, recorder, out, plan.pipeline(), own))
-            .toArray(Connection[]::new);
-    down.addAll(List.of(connections));
+    for (Actor[] own : actors) {
+      connections.add(destination.newConnection(this, connections.size(), own));
+    }
   }
 
   void run(Function<Phases, Pacing> pacingFor) {
@@ -73,10 +66,8 @@ final class LoadThread {
     }
     pacing = started;
     for (Connection connection : connections) {
-      if (connection.isReady()) {
-        pacing.offer(connection);
-        connection.flush();
-      }
+      pacing.offer(connection);
+      connection.flush();
     }
     while (turn() < recorder.loadEndNanos() && !control.isStopping()) {}
     recorder.endLoadEarly(recorder.now());
@@ -86,27 +77,16 @@ final class LoadThread {
   private void connectAll() {
     int mostReady = 0;
     long progressNanos = recorder.now();
-    while (readyCount < connections.length && !control.isStopping()) {
+    while (wires.readyCount() < wires.size() && !control.isStopping()) {
       long nowNanos = turn();
-      if (readyCount > mostReady) {
-        mostReady = readyCount;
+      if (wires.readyCount() > mostReady) {
+        mostReady = wires.readyCount();
         progressNanos = nowNanos;
-      } else if (nowNanos - progressNanos > Math.max(timeoutNanos, 5_000_000_000L)) {
-        throw new RunException(
-            "Only %d of %d connections to %s could be opened: %s"
-                .formatted(readyCount, connections.length, endpoint, firstFailure()));
+      } else if (nowNanos - progressNanos > Math.max(timeoutNanos, LEAST_CONNECT_NANOS)) {
+        throw new RunException(wires.shortfall());
       }
     }
     control.threadConnected();
-  }
-
-  private String firstFailure() {
-    for (Connection connection : connections) {
-      if (!connection.isReady()) {
-        return connection.lastFailure();
-      }
-    }
-    return "";
   }
 
   /** An operation may wait one timeout for a place and one for its reply. */
@@ -120,10 +100,9 @@ final class LoadThread {
       nowNanos = turn();
     }
     pacing.giveUp(nowNanos);
-    for (Connection connection : connections) {
-      pacing.expire(connection, nowNanos, nowNanos);
-      connection.drop("timeout", "no reply by the end of the run");
-    }
+    wires.dropAll("timeout", "no reply by the end of the run");
+    long endNanos = recorder.now();
+    expire(endNanos, endNanos);
   }
 
   private boolean isDrained() {
@@ -140,7 +119,7 @@ final class LoadThread {
 
   /** Sends, waits and receives once, and returns the time afterwards. */
   private long turn() {
-    reconnect();
+    wires.reconnect();
     long wakeNanos = Math.min(pacing.dispatch(), nextSweepNanos);
     long waitNanos = Math.max(0, Math.min(wakeNanos, recorder.intervalEndNanos()) - recorder.now());
     transport.poll(waitNanos);
@@ -157,42 +136,45 @@ final class LoadThread {
 
   private void sweep(long nowNanos, long graceNanos) {
     long cutoffNanos = nowNanos - timeoutNanos - graceNanos;
+    wires.enforceDeadlines(cutoffNanos);
+    expire(cutoffNanos, recorder.now());
+    nextSweepNanos = nowNanos + SWEEP_NANOS + SWEEP_NANOS_PER_CONNECTION * wires.size();
+  }
+
+  private void expire(long cutoffNanos, long nowNanos) {
     for (Connection connection : connections) {
-      connection.enforceDeadline(cutoffNanos);
       pacing.expire(connection, cutoffNanos, nowNanos);
+      connection.expire(cutoffNanos, nowNanos);
     }
-    nextSweepNanos = nowNanos + SWEEP_NANOS + SWEEP_NANOS_PER_CONNECTION * connections.length;
-  }
-
-  private void reconnect() {
-    while (!down.isEmpty() && connections.length - readyCount - down.size() < maxConnecting) {
-      long nowNanos = recorder.now();
-      if (nowNanos - down.element().attemptNanos() < RETRY_NANOS) {
-        return;
-      }
-      down.remove().connect(transport, nowNanos);
-    }
-  }
-
-  void connectionCameUp() {
-    readyCount++;
-  }
-
-  void connectionWentDown(Connection connection, boolean wasReady) {
-    readyCount -= wasReady ? 1 : 0;
-    down.add(connection);
   }
 
   void abort(RuntimeException cause) {
     control.fail(cause);
   }
 
+  LoadPlan plan() {
+    return plan;
+  }
+
   Pacing pacing() {
     return pacing;
   }
 
-  Endpoint endpoint() {
-    return endpoint;
+  Recorder recorder() {
+    return recorder;
+  }
+
+  Operations operations() {
+    return operations;
+  }
+
+  Wires wires() {
+    return wires;
+  }
+
+  /** Shared by the thread's connections, and empty between their turns. */
+  RespWriter scratch() {
+    return scratch;
   }
 
   boolean logsInItself() {

@@ -6,6 +6,7 @@ import io.redquake.workloads.api.OperationType;
 import io.redquake.workloads.api.Workload;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Every kind of operation in a run, and how often each is chosen. */
 public final class Mix {
@@ -19,15 +20,23 @@ public final class Mix {
    * @param member its workload's place among the members
    * @param type its place in that workload's operations
    */
-  record Kind(int index, int member, int type, boolean exclusive, Plan.Operation name) {}
+  record Kind(
+      int index, int member, int type, boolean exclusive, boolean staleRead, Plan.Operation name) {}
 
   private final List<Member> members;
+  private final @Nullable Wait wait;
   private final Kind[] kinds;
 
   /** For each kind, the highest random {@code int} that chooses it or an earlier one. */
   private final int[] bounds;
 
   public Mix(List<Member> members) {
+    this(members, null);
+  }
+
+  /** With {@code wait}, it follows every operation that may write. */
+  public Mix(List<Member> members, @Nullable Wait wait) {
+    this.wait = wait;
     this.members = List.copyOf(members);
     List<Kind> found = new ArrayList<>();
     List<Double> shares = new ArrayList<>();
@@ -39,7 +48,7 @@ public final class Mix {
       for (int t = 0; t < types.size(); t++) {
         OperationType type = types.get(t);
         Plan.Operation name = new Plan.Operation(member.name(), type.name());
-        found.add(new Kind(found.size(), m, t, type.exclusive(), name));
+        found.add(new Kind(found.size(), m, t, type.exclusive(), type.staleRead(), name));
         shares.add(member.weight() / memberWeights * type.weight() / typeWeights);
       }
     }
@@ -61,6 +70,11 @@ public final class Mix {
     return kinds().stream().map(Kind::name).toList();
   }
 
+  /** Whether any operation may be answered by a replica. */
+  public boolean hasStaleReads() {
+    return kinds().stream().anyMatch(Kind::staleRead);
+  }
+
   List<Kind> kinds() {
     return List.of(kinds);
   }
@@ -76,7 +90,11 @@ public final class Mix {
   /** One connection's actors, in the order of the members. */
   Actor[] newActors(int thread, int connection) {
     return members.stream()
-        .map(member -> member.workload().newActor(thread, connection))
+        .map(Member::workload)
+        .map(workload -> {
+          Actor actor = workload.newActor(thread, connection);
+          return wait == null ? actor : new Acknowledged(actor, workload.operations(), wait);
+        })
         .toArray(Actor[]::new);
   }
 }

@@ -14,6 +14,7 @@ final class OpenLoop implements Pacing {
 
   private final Mix mix;
   private final Recorder recorder;
+  private final Operations operations;
   private final Schedule schedule;
   private final SplittableRandom random;
   private final long measureStartNanos;
@@ -30,6 +31,7 @@ final class OpenLoop implements Pacing {
       Mix mix, Recorder recorder, Schedule schedule, long seed, Phases phases, long timeoutNanos) {
     this.mix = mix;
     this.recorder = recorder;
+    this.operations = new Operations(recorder);
     this.schedule = schedule;
     this.random = new SplittableRandom(seed);
     this.measureStartNanos = phases.measureStartNanos();
@@ -117,9 +119,12 @@ final class OpenLoop implements Pacing {
   }
 
   private void countUnsent(Mix.Kind kind, long wasDueNanos, long nowNanos) {
-    Tally tally = recorder.tally(recorder.measuredCount(wasDueNanos));
-    tally.unsent(kind.index(), nowNanos - wasDueNanos);
-    tally.error("unsent", 1, "no connection had a free place within the timeout");
+    operations.endUnsent(
+        kind.index(),
+        wasDueNanos,
+        recorder.measuredCount(wasDueNanos),
+        "no connection had a free place within the timeout",
+        nowNanos);
   }
 
   private void advance() {

@@ -5,7 +5,7 @@ interface Pacing {
   /** Before the load begins, nothing is sent. */
   Pacing IDLE = new Pacing() {};
 
-  /** The connection is ready and may have room. What this writes, the connection sends. */
+  /** The connection may have room. Its caller sends what this begins. */
   default void offer(Connection connection) {}
 
   /** Begins what is due, and returns when more will be, if a place is free for it. */
@@ -15,6 +15,9 @@ interface Pacing {
 
   /** Gives up an operation that has waited for this connection since {@code cutoffNanos}. */
   default void expire(Connection connection, long cutoffNanos, long nowNanos) {}
+
+  /** A connection has been down for a whole timeout, or is at the run's end. */
+  default void unreachable(long sinceNanos, long nowNanos, String reason) {}
 
   /** Whether no operation is left to begin, once the load has ended. */
   default boolean isDrained() {

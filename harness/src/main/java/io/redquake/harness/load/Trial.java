@@ -8,17 +8,20 @@ import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.api.Step;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /** Tries each operation once, so that a refusal is never timed as if it were work. */
 final class Trial {
   private Trial() {}
 
-  static void run(Mix mix, Actor[] actors, Session session, LongSupplier clock) {
+  static void run(Mix mix, Actor[] actors, Session session, boolean onCluster, LongSupplier clock) {
     for (Mix.Kind kind : mix.kinds()) {
-      Operation operation = new Operation();
+      Operation operation = new InFlight();
       operation.start(kind.type(), clock.getAsLong(), false);
-      Step step = perform(actors[kind.member()], operation, session, clock);
+      Consumer<RespWriter> inspect =
+          onCluster ? new SlotCheck(kind.name().fullName(), session)::add : _ -> {};
+      Step step = perform(actors[kind.member()], operation, session, inspect, clock);
       if (step != Step.OK && step != Step.FAILED_AS_EXPECTED) {
         throw new RunException(
             "The operation "
@@ -30,13 +33,18 @@ final class Trial {
   }
 
   private static Step perform(
-      Actor actor, Operation operation, Session session, LongSupplier clock) {
+      Actor actor,
+      Operation operation,
+      Session session,
+      Consumer<RespWriter> inspect,
+      LongSupplier clock) {
     RespWriter out = new RespWriter();
     actor.begin(operation, out);
     Step step = Step.WROTE_MORE;
     try {
       while (step == Step.AWAIT || step == Step.WROTE_MORE) {
         if (step == Step.WROTE_MORE) {
+          inspect.accept(out);
           session.send(out);
           out.clear();
         }

@@ -1,13 +1,11 @@
 package io.redquake.harness.run;
 
-import io.redquake.harness.client.SocketSession;
 import io.redquake.harness.fault.FaultRun;
 import io.redquake.harness.scenario.Draft;
 import io.redquake.harness.scenario.Scenario;
 import io.redquake.harness.target.Target;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.UsageException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -28,20 +26,24 @@ public final class Cleanup {
       return "Nothing to remove: the run started its own server.";
     }
     try (Target target = scenario.target().start(false);
-        Workloads workloads = new Workloads(scenario, 1, prefix, folder, () -> 0);
-        Session session = SocketSession.open(target.endpoint(), Duration.ofSeconds(30))) {
-      ServerProfile.requireServing(session);
-      List<String> done = new ArrayList<>(FaultRun.putBackSettings(folder.path(), session));
+        Workloads workloads = new Workloads(scenario, 1, prefix, folder, () -> 0)) {
+      Access access = new Access(target, scenario.load().timeout(), new Interrupt());
+      List<String> done = new ArrayList<>();
+      try (Session session = access.open()) {
+        done.addAll(FaultRun.putBackSettings(folder.path(), session));
+      }
       done.add(
           "Removed %,d keys that began with %s from %s."
               .formatted(
-                  remove(workloads, prefix, session), prefix.text(), scenario.target().label()));
+                  remove(workloads, prefix, access), prefix.text(), scenario.target().label()));
       return String.join("\n", done);
     }
   }
 
-  static long remove(Workloads workloads, KeyPrefix prefix, Session session) {
-    workloads.all().forEach(workload -> workload.cleanUp(session));
-    return prefix.removeKeys(session);
+  static long remove(Workloads workloads, KeyPrefix prefix, Access access) {
+    try (Session session = access.open()) {
+      workloads.all().forEach(workload -> workload.cleanUp(session));
+    }
+    return access.sumOverPrimaries(primary -> prefix.removeKeys(primary, access.isCluster()));
   }
 }

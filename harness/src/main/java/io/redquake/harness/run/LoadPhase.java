@@ -7,34 +7,32 @@ import io.redquake.harness.load.LoadObserver;
 import io.redquake.harness.load.Phases;
 import io.redquake.reports.facts.Fact;
 import io.redquake.reports.facts.Interval;
+import io.redquake.reports.facts.ServerSample;
 import io.redquake.reports.store.RunWriter;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /** What goes on beside the load: faults, server samples, the run directory and progress. */
 final class LoadPhase implements LoadObserver, AutoCloseable {
-  private final Endpoint server;
-  private final ServerProfile profile;
+  private final Access access;
   private final FaultRun faults;
   private final RunClock clock;
   private final RunWriter writer;
   private final Progress progress;
   private final CompletableFuture<Void> over = new CompletableFuture<>();
   private @Nullable Phases phases;
-  private @Nullable ServerMonitor monitor;
+  private final List<ServerMonitor> monitors = new ArrayList<>();
 
-  LoadPhase(
-      Endpoint server,
-      ServerProfile profile,
-      FaultRun faults,
-      RunClock clock,
-      RunWriter writer,
-      Progress progress) {
-    this.server = server;
-    this.profile = profile;
+  LoadPhase(Access access, FaultRun faults, RunClock clock, RunWriter writer, Progress progress) {
+    this.access = access;
     this.faults = faults;
     this.clock = clock;
     this.writer = writer;
@@ -50,9 +48,7 @@ final class LoadPhase implements LoadObserver, AutoCloseable {
     var _ =
         over.completeOnTimeout(null, times.endNanos() - clock.getAsLong(), TimeUnit.NANOSECONDS)
             .thenRunAsync(faults::stop, Thread.ofPlatform().daemon()::start);
-    monitor =
-        new ServerMonitor(
-            server, profile, () -> times.millisIntoMeasure(clock.getAsLong()), writer::write);
+    monitorEveryNode(() -> times.millisIntoMeasure(clock.getAsLong()));
     progress.step(times.warmupStartNanos() < times.measureStartNanos() ? "Warming up" : "Running");
   }
 
@@ -91,8 +87,29 @@ final class LoadPhase implements LoadObserver, AutoCloseable {
   public void close() {
     endEarly();
     faults.stop();
-    if (monitor != null) {
-      monitor.close();
+    monitors.forEach(ServerMonitor::close);
+  }
+
+  private void monitorEveryNode(LongSupplier nowMillis) {
+    List<Endpoint> nodes = access.layout().nodes();
+    SampleSum sum = new SampleSum(nodes.size(), ServerMonitor.PERIOD_MILLIS, writer::write);
+    if (nodes.size() > 1) {
+      writer.write(
+          new Fact.Note("Server figures are those of all " + nodes.size() + " nodes together."));
+    }
+    Set<Fact> notes = ConcurrentHashMap.newKeySet();
+    for (Endpoint node : nodes) {
+      int index = monitors.size();
+      Consumer<Fact> facts =
+          fact -> {
+            if (fact instanceof ServerSample sample && nodes.size() > 1) {
+              sum.add(index, sample);
+            } else if (!(fact instanceof Fact.Note) || notes.add(fact)) {
+              writer.write(fact);
+            }
+          };
+      monitors.add(
+          new ServerMonitor(node, !access.profile().info().fields().isEmpty(), nowMillis, facts));
     }
   }
 }

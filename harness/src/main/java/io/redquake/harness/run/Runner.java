@@ -36,6 +36,11 @@ public record Runner(RunOptions options, Progress progress, Interrupt interrupt)
     RunFolder nowhere = new RunFolder(Path.of(""));
     try (Workloads workloads = new Workloads(scenario, 1, new KeyPrefix(""), nowhere, () -> 0)) {
       PlanFacts.checkThresholds(scenario, workloads.mix().operations());
+      if (scenario.replication().readsFromReplicas() && !workloads.mix().hasStaleReads()) {
+        throw new UsageException(
+            "'read-from: replica' needs a workload whose reads a replica may answer, such as"
+                + " cache or register");
+      }
     }
   }
 

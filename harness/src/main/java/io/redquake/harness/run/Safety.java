@@ -12,7 +12,7 @@ final class Safety {
   private Safety() {}
 
   static void refuseDisruption(
-      Workloads workloads, KeyPrefix prefix, ServerProfile server, Session session) {
+      Workloads workloads, KeyPrefix prefix, Access access, Session session) {
     List<String> reasons = new ArrayList<>();
     if (prefix.isOff()) {
       reasons.add("without a key prefix, the run may overwrite other keys, and leaves its own");
@@ -24,10 +24,11 @@ final class Safety {
           .forEach(why -> reasons.add(member.name() + ": " + why));
     }
     long neededBytes = workloads.all().stream().mapToLong(Workload::estimatedBytes).sum();
-    if (neededBytes > server.freeBytes()) {
+    double freeBytes = (double) access.profile().freeBytes() * access.layout().shards().size();
+    if (neededBytes > freeBytes) {
       reasons.add(
           "the run needs about %.1f MB and %.1f MB are free under maxmemory, so other keys would be evicted or other writes refused"
-              .formatted(neededBytes / 1_048_576.0, server.freeBytes() / 1_048_576.0));
+              .formatted(neededBytes / 1_048_576.0, freeBytes / 1_048_576.0));
     }
     if (!reasons.isEmpty()) {
       throw new UsageException(

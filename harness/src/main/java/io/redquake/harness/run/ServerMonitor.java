@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Samples INFO, SLOWLOG and LATENCY during the load, on a connection that no fault goes through.
  */
 final class ServerMonitor implements AutoCloseable {
-  private static final long PERIOD_MILLIS = 500;
+  static final long PERIOD_MILLIS = 500;
   private static final Duration REPLY_LIMIT = Duration.ofSeconds(30);
 
   private final Endpoint endpoint;
@@ -37,17 +37,15 @@ final class ServerMonitor implements AutoCloseable {
   private final boolean asksInfo;
   private boolean asksLatency = true;
   private @Nullable Long latencyAskedMillis;
-  private String runId;
+  private @Nullable String runId;
 
   /** Starts sampling. {@code nowMillis} counts from the start of the measured phase. */
-  ServerMonitor(
-      Endpoint endpoint, ServerProfile profile, LongSupplier nowMillis, Consumer<Fact> facts) {
+  ServerMonitor(Endpoint endpoint, boolean asksInfo, LongSupplier nowMillis, Consumer<Fact> facts) {
     this.endpoint = endpoint;
     this.nowMillis = nowMillis;
     this.facts = facts;
     slowLog = new SlowLog(nowMillis, facts);
-    asksInfo = !profile.info().fields().isEmpty();
-    runId = profile.info().text("run_id");
+    this.asksInfo = asksInfo;
     thread = Thread.ofPlatform().name("redquake-monitor").daemon().unstarted(this::run);
     thread.start();
   }
@@ -109,10 +107,10 @@ final class ServerMonitor implements AutoCloseable {
     if (info.fields().isEmpty()) {
       return;
     }
-    if (!info.text("run_id").equals(runId)) {
-      runId = info.text("run_id");
+    if (runId != null && !runId.equals(info.text("run_id"))) {
       slowLog.restarted();
     }
+    runId = info.text("run_id");
     long saving =
         Math.max(info.number("rdb_bgsave_in_progress"), info.number("aof_rewrite_in_progress"));
     facts.accept(

@@ -43,7 +43,7 @@ final class Workloads implements AutoCloseable {
               clockNanos);
       members.add(new Mix.Member(spec.name(), spec.weight(), spec.factory().apply(context)));
     }
-    mix = new Mix(members);
+    mix = new Mix(members, scenario.replication().acknowledgement());
   }
 
   Mix mix() {

@@ -3,6 +3,7 @@ package io.redquake.harness.scenario;
 import io.redquake.harness.driver.Driver;
 import io.redquake.harness.load.LoadPlan;
 import io.redquake.harness.load.LoadPlan.Arrivals;
+import io.redquake.harness.load.Wait;
 import io.redquake.reports.facts.Plan;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -13,7 +14,12 @@ import java.util.List;
 import java.util.Optional;
 
 /** A scenario's {@code load}. */
-record LoadSection(LoadPlan plan, Driver driver) {
+record LoadSection(LoadPlan plan, Driver driver, Scenario.Replication replication) {
+  private enum ReadFrom {
+    PRIMARY,
+    REPLICA
+  }
+
   private static final int MAX_RATE = 50_000_000;
   private static final int MAX_IN_FLIGHT = 10_000_000;
   private static final Duration LONGEST = Duration.ofDays(7);
@@ -52,7 +58,27 @@ record LoadSection(LoadPlan plan, Driver driver) {
                 Type.duration(Duration.ofMillis(1), Duration.ofHours(1)),
                 Duration.ofSeconds(5)),
             LoadPlan.WHOLE);
-    return new LoadSection(plan, load.section("driver", "use", Driver::read));
+    return new LoadSection(
+        plan, load.section("driver", "use", Driver::read), replication(load, plan));
+  }
+
+  private static Scenario.Replication replication(Settings load, LoadPlan plan) {
+    ReadFrom readFrom = load.get("read-from", Type.choice(ReadFrom.class), ReadFrom.PRIMARY);
+    Wait wait = load.section("wait", "replicas", LoadSection::acknowledgement);
+    boolean waits = wait.replicas() > 0 || wait.fsync();
+    if (!waits) {
+      load.resolveAs("wait", null);
+    } else if (wait.timeout().compareTo(plan.timeout()) >= 0) {
+      throw load.problem("wait", "its 'timeout' must be shorter than the load's");
+    }
+    return new Scenario.Replication(readFrom == ReadFrom.REPLICA, waits ? wait : null);
+  }
+
+  private static Wait acknowledgement(Settings wait) {
+    return new Wait(
+        wait.get("replicas", Type.integer(0, 100), 0),
+        wait.get("fsync", Type.FLAG, false),
+        wait.get("timeout", SPAN, Duration.ofSeconds(1)));
   }
 
   private static List<Plan.Stage> stages(Settings load) {

@@ -14,11 +14,18 @@ final class NodePaths {
   /** For the sections that may be a single value, the key that this value stands for. */
   private static final Map<String, String> SHORTHANDS =
       Map.of(
-          "target", "use",
-          "driver", "use",
-          "workloads", "use",
-          "thresholds", "require",
-          "baseline", "run");
+          "target",
+          "use",
+          "driver",
+          "use",
+          "wait",
+          "replicas",
+          "workloads",
+          "use",
+          "thresholds",
+          "require",
+          "baseline",
+          "run");
 
   private static final List<String> LISTS = List.of("workloads", "faults", "thresholds", "stages");
 

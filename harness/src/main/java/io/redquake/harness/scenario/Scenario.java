@@ -3,6 +3,7 @@ package io.redquake.harness.scenario;
 import io.redquake.harness.driver.Driver;
 import io.redquake.harness.fault.FaultPlan;
 import io.redquake.harness.load.LoadPlan;
+import io.redquake.harness.load.Wait;
 import io.redquake.harness.target.TargetSpec;
 import io.redquake.reports.facts.Plan;
 import io.redquake.reports.facts.Threshold;
@@ -24,6 +25,7 @@ public record Scenario(
     String keyPrefix,
     LoadPlan load,
     Driver driver,
+    Replication replication,
     List<WorkloadSpec> workloads,
     FaultPlan faults,
     Expectations expect,
@@ -35,8 +37,12 @@ public record Scenario(
    * What the checks allow, and may take.
    *
    * @param lostWrites how long before an outage acknowledged writes may vanish
+   * @param staleReads how old a replica's answer may be
    */
-  public record Expectations(LostWrites lostWrites, Duration checkBudget) {}
+  public record Expectations(Allowance lostWrites, Allowance staleReads, Duration checkBudget) {}
+
+  /** How the load uses replicas. */
+  public record Replication(boolean readsFromReplicas, @Nullable Wait acknowledgement) {}
 
   /** A threshold and where it was written, since its {@code of} can only be checked later. */
   public record StatedThreshold(Threshold threshold, String origin) {}

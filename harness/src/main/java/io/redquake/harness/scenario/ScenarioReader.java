@@ -55,6 +55,7 @@ final class ScenarioReader {
         keyPrefix,
         load.plan(),
         load.driver(),
+        load.replication(),
         workloads,
         faults,
         expect,
@@ -71,7 +72,8 @@ final class ScenarioReader {
 
   static Expectations expectations(Settings expect) {
     return new Expectations(
-        expect.get("lost-writes", LostWrites.TYPE, LostWrites.NONE),
+        expect.get("lost-writes", Allowance.TYPE, Allowance.NONE),
+        expect.get("stale-reads", Allowance.TYPE, Allowance.ANY),
         expect.get("check-budget", Type.DURATION, Duration.ofMinutes(5)));
   }
 

@@ -56,7 +56,7 @@ class AllocationTest {
       cache.prepare(session);
       new LoadEngine(scenario.load(), new Mix(List.of(new Mix.Member("cache", 1, cache))), 1, clock)
           .run(
-              endpoint,
+              Destination.of(endpoint),
               () -> {
                 loadThread.set(Thread.currentThread().threadId());
                 return scenario.driver().start(nodes, scenario.load(), _ -> {}).open();

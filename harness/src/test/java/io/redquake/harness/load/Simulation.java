@@ -80,7 +80,8 @@ final class Simulation implements Transport {
             : new OpenLoop(mix, recorder, schedule(), 1, phases, plan.timeout().toNanos());
     CompletableFuture<Void> load =
         CompletableFuture.runAsync(() ->
-                new LoadThread(control, plan, Endpoint.loopback(1), this, recorder, actors)
+                new LoadThread(
+                        control, plan, Destination.of(Endpoint.loopback(1)), this, recorder, actors)
                     .run(_ -> pacing))
             .whenComplete((_, _) -> recorder.finish());
     IntervalCollector collector =

@@ -1,0 +1,44 @@
+package io.redquake.harness.load;
+
+import io.redquake.harness.topology.Router;
+import io.redquake.reports.facts.Fact;
+import org.HdrHistogram.Histogram;
+
+/** The measured operations that ended on one node. */
+final class NodeTally {
+  private final Histogram latency = new Histogram(3);
+  private long errors;
+  private long redirects;
+
+  void ended(InFlight operation, boolean isError, long nowNanos) {
+    latency.recordValueWithCount(nowNanos - operation.dueNanos, operation.measuredCount());
+    errors += isError ? operation.measuredCount() : 0;
+  }
+
+  void redirected(InFlight operation) {
+    redirects += operation.measuredCount();
+  }
+
+  void add(NodeTally other) {
+    latency.add(other.latency);
+    errors += other.errors;
+    redirects += other.redirects;
+  }
+
+  boolean isEmpty() {
+    return latency.getTotalCount() == 0 && redirects == 0;
+  }
+
+  Fact describe(Router.Node node) {
+    return new Fact.NodeLoad(
+        node.endpoint().toString(),
+        node.replica() ? "replica" : "primary",
+        latency.getTotalCount() - errors,
+        errors,
+        redirects,
+        latency.getValueAtPercentile(50) / 1_000,
+        latency.getValueAtPercentile(99) / 1_000,
+        // Not the histogram's own maximum, which has seen the warm-up's values with a count of 0.
+        latency.getValueAtPercentile(100) / 1_000);
+  }
+}
