@@ -47,6 +47,11 @@ public final class FaultRun implements AutoCloseable {
     }
   }
 
+  /** What the load must dial in order to reach a node. */
+  public Endpoint route(Endpoint node) {
+    return node.equals(stage.target.endpoint()) ? endpoint() : node;
+  }
+
   /** Sets the faults going. {@code originNanos} is time 0 on the run's clock, and may lie ahead. */
   public synchronized void start(long originNanos) {
     stage.originNanos = originNanos;
