@@ -39,8 +39,12 @@ record BackgroundSave(String command, String running, String counter, String sta
 
   @Override
   public void run(Episode episode) {
-    try (Session session = episode.connect()) {
-      // A server runs one background job at a time.
+// A server runs one background job at a time, and refuses a second.
+synchronized (episode.stage.backgroundJobs) { save(episode); }
+}
+
+private void save(Episode episode) {
+try (Session session = episode.connect()) {
       if (!episode.awaitWhileRunning(() -> isIdle(persistence(session)))) {
         throw new RunException("another save went on until the run ended");
       }

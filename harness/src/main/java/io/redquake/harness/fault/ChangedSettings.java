@@ -1,5 +1,8 @@
 package io.redquake.harness.fault;
 
+import io.redquake.harness.client.Endpoint;
+import io.redquake.harness.client.SocketSession;
+import io.redquake.harness.target.ServerUri;
 import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
@@ -17,23 +20,34 @@ import org.jspecify.annotations.Nullable;
  * wanted applies, and the server's own comes back after the last.
  */
 final class ChangedSettings {
-  private record Change(Episode by, String name, String value) {}
+  private record Setting(Endpoint.Address node, String name) {}
 
-  private final Map<String, String> originals = new HashMap<>();
+  private record Change(Episode by, Setting setting, String value) {}
+
+  private final Map<Setting, String> originals = new HashMap<>();
   private final List<Change> changes = new ArrayList<>();
 
   /** What a killed harness leaves for {@link #putBackFrom}: a line for each change in force. */
   private @Nullable Path journal;
 
   /** Undoes the changes in a journal that nobody has changed again since, and says which. */
-  static List<String> putBackFrom(Path journal, Session session) throws IOException {
+  static List<String> putBackFrom(Path journal, Endpoint target) throws IOException {
     List<String> undone = new ArrayList<>();
     for (String line :
         Files.exists(journal) ? Files.readAllLines(journal).reversed() : List.<String>of()) {
-      String[] words = line.split(" ", 3);
-      if (words.length == 3 && get(session, words[0]).equals(words[1])) {
-        session.call("CONFIG", "SET", words[0], words[2]);
-        undone.add(words[0] + " is " + words[2] + " again.");
+      String[] words = line.split(" ", 4);
+      if (words.length < 4) {
+        continue;
+      }
+      boolean isTarget = words[3].equals(target.address().toString());
+      try (Session session =
+          SocketSession.open(
+              isTarget ? target : target.via(ServerUri.hostAndPort(words[3], 1)),
+              Stage.REPLY_LIMIT)) {
+        if (get(session, words[0]).equals(words[1])) {
+          session.call("CONFIG", "SET", words[0], words[2]);
+          undone.add(words[0] + " is " + words[2] + " again on " + words[3] + ".");
+        }
       }
     }
     Files.deleteIfExists(journal);
@@ -59,10 +73,9 @@ final class ChangedSettings {
 
   /** {@link #putBack} must follow, even if this fails. */
   synchronized void set(Episode by, Session session, String name, String value) {
-    if (!originals.containsKey(name)) {
-      originals.put(name, get(session, name));
-    }
-    changes.add(new Change(by, name, value));
+    Setting setting = new Setting(by.node().address(), name);
+    originals.computeIfAbsent(setting, _ -> get(session, name));
+    changes.add(new Change(by, setting, value));
     writeJournal();
     session.call("CONFIG", "SET", name, value);
   }
@@ -87,14 +100,17 @@ final class ChangedSettings {
 
   private synchronized void undo(Session session, Change change) {
     changes.remove(change);
-    String name = change.name();
-    List<Change> others = changes.stream().filter(other -> other.name().equals(name)).toList();
-    String wanted = others.isEmpty() ? originals.getOrDefault(name, "") : others.getLast().value();
+    Setting setting = change.setting();
+    String name = setting.name();
+    List<Change> others =
+        changes.stream().filter(other -> other.setting().equals(setting)).toList();
+    String wanted =
+        others.isEmpty() ? originals.getOrDefault(setting, "") : others.getLast().value();
     session.call("CONFIG", "SET", name, wanted);
     String now = get(session, name);
     change.by().healing(now.equals(wanted), name + " is " + now + " again");
     if (others.isEmpty()) {
-      originals.remove(name);
+      originals.remove(setting);
     }
     writeJournal();
   }
@@ -107,7 +123,13 @@ final class ChangedSettings {
         Files.write(
             journal,
             changes.stream()
-                .map(it -> it.name() + " " + it.value() + " " + originals.get(it.name()))
+                .map(it ->
+                    "%s %s %s %s"
+                        .formatted(
+                            it.setting().name(),
+                            it.value(),
+                            originals.get(it.setting()),
+                            it.setting().node()))
                 .toList());
       }
     } catch (IOException diskFull) {

@@ -1,8 +1,10 @@
 package io.redquake.harness.fault;
 
 import com.sun.tools.attach.VirtualMachine;
+import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.target.Guard;
 import io.redquake.harness.target.TargetSpec;
+import io.redquake.harness.topology.Layout;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.Settings;
@@ -94,8 +96,8 @@ record ChaosBlade(Jvm jvm, Map<String, String> experiment, Duration length) impl
 
   /** Attaching takes seconds, which the measured phase should not have to wait for. */
   @Override
-  public void prepare(Stage stage) {
-    var _ = agent(stage).knows("none");
+  public void prepare(Stage stage, Layout.Shard shard) {
+    var _ = agent(stage, shard.primary()).knows("none");
   }
 
   @Override
@@ -103,7 +105,7 @@ record ChaosBlade(Jvm jvm, Map<String, String> experiment, Duration length) impl
     String id = UUID.randomUUID().toString().replace("-", "");
     // The hook is called for as long as this connection is open.
     try (Session hook = openHook(episode)) {
-      BladeAgent agent = agent(episode.stage);
+      BladeAgent agent = agent(episode.stage, episode.node());
       try (Guard _ = new Guard(agent.destroyCommand(id))) {
         experiment(episode, agent, id, hook);
       }
@@ -146,7 +148,7 @@ record ChaosBlade(Jvm jvm, Map<String, String> experiment, Duration length) impl
   }
 
   /** One for each JVM. A restarted server is another JVM, and gets its own. */
-  private BladeAgent agent(Stage stage) {
+  private BladeAgent agent(Stage stage, Endpoint node) {
     return switch (jvm) {
       case Prepared(int port) ->
           stage.agents.computeIfAbsent("port " + port, _ -> BladeAgent.at(port));
@@ -154,7 +156,7 @@ record ChaosBlade(Jvm jvm, Map<String, String> experiment, Duration length) impl
           stage.agents.computeIfAbsent(
               "process " + pid, _ -> BladeAgent.attach(home, requireJvm(pid)));
       case Reference(Path home) -> {
-        long pid = stage.target.pid().orElseThrow();
+        long pid = stage.nodes.control(node).pid();
         yield stage.agents.computeIfAbsent("process " + pid, _ -> BladeAgent.attach(home, pid));
       }
     };

@@ -24,6 +24,11 @@ record ClientPause(Mode mode, Duration length) implements Fault {
   }
 
   @Override
+  public boolean needsPrimary() {
+    return mode == Mode.WRITE;
+  }
+
+  @Override
   public void prepare(Session session, String keys, int episodes) {
     session.call("CLIENT", "PAUSE", 0, mode);
   }
@@ -33,16 +38,23 @@ record ClientPause(Mode mode, Duration length) implements Fault {
     try (Session session = episode.connect()) {
       episode.begin();
       session.call("CLIENT", "PAUSE", length.toMillis(), mode);
-      Probe write = new Probe(episode, "DEL", episode.keys() + "probe");
+      Probe probe =
+          mode == Mode.ALL
+              ? new Probe(episode, "PING")
+              : new Probe(episode, "DEL", episode.keys() + "probe");
       var _ = episode.holdUntil(length.dividedBy(2));
-      boolean held = !write.isAnswered();
+      boolean held = !probe.isAnswered();
       episode.hold();
       if (episode.stage.isStopping()) {
         var _ = session.attempt("CLIENT", "UNPAUSE");
       }
-      write.await();
-      episode.effect(held, "a write waited " + Words.millis(write.unansweredNanos()));
-      if (write.isAnswered()) {
+      probe.await();
+      episode.effect(
+          held,
+          (mode == Mode.ALL ? "a PING" : "a write")
+              + " waited "
+              + Words.millis(probe.unansweredNanos()));
+      if (probe.isAnswered()) {
         episode.healing(true, "then it was answered");
       }
     }

@@ -36,7 +36,7 @@ final class Crowd implements AutoCloseable {
   /** Starts connecting, and returns at once. */
   Crowd(Episode episode, int size, Consumer<RespWriter> commands) {
     name = "redquake-" + episode.kind() + "-" + Long.toHexString(System.nanoTime());
-    Endpoint server = episode.stage.target.endpoint();
+    Endpoint server = episode.node();
     RespWriter request = new RespWriter();
     var _ = server.login().write(request);
     commands.accept(request.command("CLIENT", "SETNAME", name));

@@ -3,17 +3,17 @@ package io.redquake.harness.fault;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.SocketSession;
 import io.redquake.harness.target.Readiness;
+import io.redquake.harness.topology.Layout;
 import io.redquake.reports.facts.Fact;
 import io.redquake.workloads.api.CheckContext;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One time that a fault happens: its times and its evidence, and the means to bring it about. */
@@ -24,19 +24,27 @@ final class Episode {
   final Stage stage;
   private final Timetable.Entry entry;
   private final int repeat;
+
+  /** Who had which role when it was due. */
+  private final Layout layout;
+
   private final List<String> evidence = new ArrayList<>();
   private int id = -1;
-  private long startNanos;
-  private long endNanos = -1;
+  private volatile long startNanos;
+  private volatile long endNanos = -1;
   private boolean tookEffect;
   private boolean isOutage;
   private boolean mustSayHowItHealed;
   private @Nullable Boolean healed;
 
+  /** Null if the target has no such node now. */
+  private @Nullable Endpoint aim;
+
   Episode(Stage stage, Timetable.Entry entry, int repeat) {
     this.stage = stage;
     this.entry = entry;
     this.repeat = repeat;
+    this.layout = stage.nodes.layout();
   }
 
   String kind() {
@@ -50,15 +58,42 @@ final class Episode {
 
   /** The prefix of this fault's keys. */
   String keys() {
-    return Stage.keys(stage.keyPrefix, entry);
+    return stage.keys(entry, shard());
+  }
+
+  Layout layout() {
+    return layout;
+  }
+
+  Layout.Shard shard() {
+    return entry.choice().shard(layout);
+  }
+
+  /** The node of a fault that takes one. */
+  Endpoint node() {
+    return entry.choice().node(layout);
+  }
+
+  /** The nodes of a fault that takes many; if the scenario leaves them open, later ones too. */
+  Predicate<Endpoint.Address> scope() {
+    return entry.choice().isOpen() ? _ -> true : entry.choice().nodes(layout)::contains;
+  }
+
+  long startNanos() {
+    return startNanos;
+  }
+
+  boolean isActiveSince(long runNanos) {
+    return endNanos < 0 || endNanos >= runNanos;
   }
 
   ServerControl server() {
-    return Objects.requireNonNull(stage.control);
+    return stage.nodes.control(node());
   }
 
   void play() {
     try {
+      aim = node();
       entry.fault().run(this);
     } catch (RunException e) {
       note(String.valueOf(e.getMessage()));
@@ -66,13 +101,13 @@ final class Episode {
       begin();
       end();
       if (healed == null && !mustSayHowItHealed) {
-        confirmServing(stage.target.endpoint(), "the server answers");
+        confirmServing();
       }
       if (isOutage) {
         stage.outages.add(new CheckContext.Outage(kind(), startNanos, stage.clock.getAsLong()));
       }
       stage.active.remove(this);
-      write(
+      stage.write(
           new Fact.FaultEnd(
               id,
               Math.ceilDiv(endNanos - stage.originNanos, 1_000_000),
@@ -88,8 +123,11 @@ final class Episode {
       id = stage.started.getAndIncrement();
       startNanos = stage.clock.getAsLong();
       stage.active.add(this);
+      if (!entry.kind().reach().isTraffic() && aim != null) {
+        stage.lastOnNode.put(aim.address(), this);
+      }
       long startMillis = (startNanos - stage.originNanos) / 1_000_000;
-      write(new Fact.FaultStart(id, kind(), entry.fault().description(), startMillis));
+      stage.write(new Fact.FaultStart(id, kind(), entry.description(), startMillis));
     }
   }
 
@@ -161,15 +199,20 @@ final class Episode {
     }
   }
 
+  /** Takes an answer of its node as the proof of healing. */
+  void confirmServing() {
+    confirmServing(aim == null ? stage.target.endpoint() : aim, false, "the server answers");
+  }
+
   /** Takes an answer at {@code endpoint} as the proof of healing. */
-  void confirmServing(Endpoint endpoint, String success) {
+  void confirmServing(Endpoint endpoint, boolean isProxy, String success) {
     boolean[] answered = {false};
     var _ =
         eventually(
             HEALING_LIMIT,
             () -> {
               // Through the proxy, a PING would count as another fault's effect.
-              boolean mayAsk = !overlaps() || endpoint.equals(stage.target.endpoint());
+              boolean mayAsk = !overlaps() || !isProxy;
               answered[0] = mayAsk && Readiness.of(endpoint) == Readiness.State.SERVING;
               return answered[0] || overlaps() || stage.failure != null;
             });
@@ -184,7 +227,7 @@ final class Episode {
 
   /** A connection straight to the server, as soon as other faults leave it able to serve. */
   Session connect() {
-    Endpoint server = stage.target.endpoint();
+    Endpoint server = node();
     if (!awaitWhileRunning(() -> Readiness.of(server) == Readiness.State.SERVING)) {
       throw new RunException("the server did not serve again before the run ended");
     }
@@ -193,7 +236,7 @@ final class Episode {
 
   /** As {@link #connect}, but still waits for a while after the run is stopped. */
   Session connectToHeal() {
-    Endpoint server = stage.target.endpoint();
+    Endpoint server = node();
     BooleanSupplier ready =
         () -> stage.failure != null || Readiness.of(server) == Readiness.State.SERVING;
     boolean isReady;
@@ -215,16 +258,7 @@ final class Episode {
     return true;
   }
 
-  private boolean overlaps() {
+  boolean overlaps() {
     return stage.active.size() > 1;
-  }
-
-  /** A full disk must not keep a fault from being healed. */
-  private void write(Fact fact) {
-    try {
-      stage.facts.accept(fact);
-    } catch (UncheckedIOException e) {
-      stage.failure = e.getMessage();
-    }
   }
 }

@@ -62,6 +62,7 @@ record Exec(
     }
     try (Guard guard = new Guard(lastWill)) {
       episode.beginOutage();
+      episode.stage.lastExec = episode;
       try {
         Ending started = execute(episode, guard, "start", start, episode.stage::isStopping);
         episode.effect(started.succeeded() && verify.isEmpty(), started.text());
@@ -79,7 +80,14 @@ record Exec(
     } catch (IOException e) {
       throw new RunException("a command could not be run: " + e.getMessage(), e);
     }
-    episode.confirmServing(episode.stage.target.endpoint(), "the server answers");
+    if (episode.stage.nodes.areSeveral()) {
+      // The command may have removed a node for good.
+      boolean settled =
+          Episode.eventually(timeout, () -> episode.stage.nodes.areSettled() || episode.overlaps());
+      episode.healing(settled, settled ? "" : "a shard has no primary that serves");
+    } else {
+      episode.confirmServing();
+    }
   }
 
   private Ending execute(

@@ -32,11 +32,16 @@ record ExpiryStorm(long size) implements Fault {
   }
 
   @Override
+  public boolean needsPrimary() {
+    return true;
+  }
+
+  @Override
   public void prepare(Session session, String keys, int episodes) {
     for (int repeat = 0; repeat < Math.min(episodes, BigData.copies(size)); repeat++) {
       BigData.STRINGS.ensure(session, keys + repeat, size);
     }
-    session.call("TIME");
+    
   }
 
   @Override
@@ -46,11 +51,9 @@ record ExpiryStorm(long size) implements Fault {
       BigData.STRINGS.ensure(session, key, size);
       long expiredBefore = expired(session);
       episode.begin();
-      ReplyReader time = session.call("TIME");
-      long leadMillis = 50 + size / KEYS_PER_MILLI;
-      long deadline = time.next().longOr(0) * 1_000 + time.next().longOr(0) / 1_000 + leadMillis;
-      Duration due = Duration.ofNanos(episode.elapsedNanos()).plusMillis(leadMillis);
-      session.load(size, (out, i) -> out.command("PEXPIREAT", BigData.stringKey(key, i), deadline));
+Duration due = Duration.ofMillis(50 + size / KEYS_PER_MILLI);
+// Never a time that has passed, which would delete the key instead of leaving it to expire.
+session.load(size, (out, i) -> out.command("PEXPIRE", BigData.stringKey(key, i), Math.max(1, (due.toNanos() - episode.elapsedNanos()) / 1_000_000)));
       var _ = episode.holdUntil(due);
       long giveUpNanos = episode.elapsedNanos() + SWEEP_LIMIT.toNanos();
       var _ =

@@ -1,6 +1,7 @@
 package io.redquake.harness.fault;
 
 import io.redquake.harness.target.TargetSpec;
+import io.redquake.harness.topology.Layout;
 import io.redquake.workloads.api.Session;
 import java.time.Duration;
 import java.util.Optional;
@@ -23,6 +24,11 @@ interface Fault {
     return false;
   }
 
+  /** Whether it makes no sense on a replica, as when it writes. */
+  default boolean needsPrimary() {
+    return false;
+  }
+
   /** Whether the proxy must know commands apart. */
   default boolean namesCommands() {
     return false;
@@ -37,7 +43,7 @@ interface Fault {
   default void prepare(Session session, String keys, int episodes) {}
 
   /** Before the load: whatever else is too slow to do when it is due. */
-  default void prepare(Stage stage) {}
+  default void prepare(Stage stage, Layout.Shard shard) {}
 
   /** Begins the fault, looks for its effect, and heals it, also when an exception leaves. */
   void run(Episode episode);

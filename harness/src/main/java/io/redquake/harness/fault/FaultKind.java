@@ -19,12 +19,22 @@ record FaultKind(
   enum Reach {
     /** Only this run's own traffic. */
     NETWORK,
+    /** The links between the started primaries and their replicas. */
+    REPLICATION,
     /** Any server, and everybody who uses it. */
     SERVER,
     /** The process of a started server. */
     PROCESS,
     /** As {@link #PROCESS}, and the server gets no chance to save. */
-    KILL
+    KILL;
+
+    boolean isTraffic() {
+      return this == NETWORK || this == REPLICATION;
+    }
+
+    boolean needsStartedServers() {
+      return this != NETWORK && this != SERVER;
+    }
   }
 
   static final Duration ONE_SECOND = Duration.ofSeconds(1);
@@ -61,7 +71,19 @@ record FaultKind(
               "jvm-exception", "The reference server throws before commands", JvmFault::exception),
           server("full-gc", "The reference server collects its whole heap", FullGc::read),
           server("cpu-burn", "The reference server spins more threads", JvmFault::cpuBurn),
-          server("chaosblade", "An experiment of ChaosBlade's JVM agent", ChaosBlade::read));
+          server("chaosblade", "An experiment of ChaosBlade's JVM agent", ChaosBlade::read),
+          server("failover", "Makes a replica the primary", Failover::read),
+          server("reshard", "Moves a cluster's fullest slots, and back", Reshard::read),
+          new FaultKind(
+              "replication-delay",
+              Reach.REPLICATION,
+              "Delays what replicas get",
+              ReplicationFault::delay),
+          new FaultKind(
+              "replication-partition",
+              Reach.REPLICATION,
+              "Cuts replicas off",
+              ReplicationFault::partition));
 
   private static FaultKind network(
       String name, String summary, BiFunction<Settings, Duration, Fault> reader) {

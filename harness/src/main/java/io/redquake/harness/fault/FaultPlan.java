@@ -8,6 +8,7 @@ import io.redquake.harness.fault.Timetable.Entry;
 import io.redquake.harness.fault.Timetable.Slot;
 import io.redquake.harness.target.Target;
 import io.redquake.harness.target.TargetSpec;
+import io.redquake.harness.topology.Layout;
 import io.redquake.reports.facts.Fact;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
@@ -64,6 +65,31 @@ public final class FaultPlan {
     return entries.stream().anyMatch(entry -> entry.kind().reach() == Reach.KILL);
   }
 
+  /** Starts the target with what these faults need of it. */
+  public Target start(TargetSpec target) {
+    return target.start(
+        killsServer(),
+        entries.stream().anyMatch(entry -> entry.kind().reach() == Reach.REPLICATION));
+  }
+
+  /**
+   * The plan for generator {@code number}, from 1, of several. Each runs the network faults on its
+   * own traffic, and only the first runs the others.
+   */
+  public FaultPlan forGenerator(int number) {
+    return number == 1
+        ? this
+        : new FaultPlan(
+            lanes.stream()
+                .map(lane ->
+                    lane.stream()
+                        .map(slot -> new Slot(slot.entry().witnessed(), slot.at()))
+                        .toList())
+                .toList(),
+            entries.stream().map(Entry::witnessed).toList(),
+            seed);
+  }
+
   /** A line for each fault, in order of time. */
   public List<String> schedule() {
     return lanes.stream()
@@ -74,7 +100,7 @@ public final class FaultPlan {
                 + " "
                 + slot.entry().kind().name()
                 + ": "
-                + slot.entry().fault().description())
+                + slot.entry().description())
         .toList();
   }
 
@@ -82,7 +108,7 @@ public final class FaultPlan {
   public void check(TargetSpec target, boolean allowDisruption) {
     for (Entry entry : entries) {
       Reach reach = entry.kind().reach();
-      if (!target.ours() && (reach == Reach.PROCESS || reach == Reach.KILL)) {
+      if (!target.ours() && reach.needsStartedServers()) {
         throw refusal(
             entry,
             "needs a server that Redquake starts (reference, process: or docker:); for"
@@ -91,6 +117,7 @@ public final class FaultPlan {
       entry
           .fault()
           .refusal(target)
+          .or(() -> entry.choice().refusal(target))
           .ifPresent(reason -> {
             throw refusal(entry, reason);
           });
@@ -114,14 +141,17 @@ public final class FaultPlan {
    * @param facts takes each fault's start and end, from several threads
    */
   public FaultRun prepare(Target target, String keyPrefix, RunClock clock, Consumer<Fact> facts) {
-    Route route =
+    Nodes nodes = new Nodes(target);
+    Routes routes =
         entries.stream().anyMatch(entry -> entry.kind().reach() == Reach.NETWORK)
-            ? Route.throughProxy(target.endpoint(), namesCommands(), seed)
-            : Route.direct(target.endpoint());
-    Stage stage = new Stage(target, route, keyPrefix, clock, facts);
+            ? Routes.throughProxy(namesCommands(), seed)
+            : Routes.direct();
+    Stage stage = new Stage(target, nodes, routes, keyPrefix, clock, facts);
     FaultRun run = new FaultRun(lanes, stage);
     try {
-      entries.forEach(entry -> prepare(entry, stage));
+      Layout layout = nodes.layout();
+      layout.nodes().forEach(routes::to);
+      entries.forEach(entry -> prepare(entry, stage, layout));
       return run;
     } catch (RuntimeException e) {
       run.close();
@@ -136,26 +166,39 @@ public final class FaultPlan {
   public FaultRun prepareProxy(
       Endpoint.Tcp listen, Endpoint upstream, RunClock clock, Consumer<Fact> facts) {
     for (Entry entry : entries) {
+      if (!entry.choice().isOpen()) {
+        throw refusal(entry, "chooses a node, but the proxy alone has one server");
+      }
       if (entry.kind().reach() != Reach.NETWORK) {
         throw refusal(entry, "is not a network fault, and the proxy alone runs no others");
       }
     }
-    Route route = Route.forOthers(listen, upstream, namesCommands(), seed);
-    return new FaultRun(lanes, new Stage(Target.at(upstream), route, "", clock, facts));
+    Routes routes = Routes.throughProxy(namesCommands(), seed);
+    try {
+      routes.openToOthers(listen, upstream);
+    } catch (RunException e) {
+      routes.close();
+      throw e;
+    }
+    Target target = Target.at(upstream);
+    return new FaultRun(lanes, new Stage(target, new Nodes(target), routes, "", clock, facts));
   }
 
-  private void prepare(Entry entry, Stage stage) {
+  private void prepare(Entry entry, Stage stage, Layout layout) {
     long episodes =
         lanes.stream()
             .flatMap(List::stream)
             .filter(slot -> slot.entry().number() == entry.number())
             .count();
-    if (episodes == 0 || entry.kind().reach() == Reach.NETWORK) {
-      return;
-    }
-    try (Session session = SocketSession.open(stage.target.endpoint(), Stage.REPLY_LIMIT)) {
-      entry.fault().prepare(session, Stage.keys(stage.keyPrefix, entry), (int) episodes);
-      entry.fault().prepare(stage);
+    try {
+      Layout.Shard shard = entry.choice().shard(layout);
+      Endpoint node = entry.choice().node(layout);
+      if (episodes > 0 && !entry.kind().reach().isTraffic()) {
+        try (Session session = SocketSession.open(node, Stage.REPLY_LIMIT)) {
+          entry.fault().prepare(session, stage.keys(entry, shard), (int) episodes);
+        }
+        entry.fault().prepare(stage, shard);
+      }
     } catch (RunException e) {
       throw new RunException(
           "The fault '" + entry.kind().name() + "' cannot be prepared. " + e.getMessage(), e);

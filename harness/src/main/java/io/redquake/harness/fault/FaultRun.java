@@ -3,10 +3,10 @@ package io.redquake.harness.fault;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.fault.Timetable.Slot;
 import io.redquake.workloads.api.CheckContext;
-import io.redquake.workloads.api.Session;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -14,23 +14,37 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /** A {@link FaultPlan} being carried out, on a thread for each entry of the scenario's list. */
 public final class FaultRun implements AutoCloseable {
   private static final String JOURNAL = "changed-settings.txt";
+  private static final Duration WATCH_PERIOD = Duration.ofMillis(50);
+  private static final Duration IDLE_WATCH_PERIOD = Duration.ofMillis(500);
+  private static final Duration SETTLING_LIMIT = Duration.ofSeconds(30);
 
   private final List<List<Slot>> lanes;
   private final Stage stage;
+  private final FailoverWatch failovers;
+  private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+  private final AtomicBoolean stopping = new AtomicBoolean();
   private final List<CompletableFuture<Void>> running = new ArrayList<>();
 
   FaultRun(List<List<Slot>> lanes, Stage stage) {
     this.lanes = lanes;
     this.stage = stage;
+    this.failovers = new FailoverWatch(stage, stage.nodes.layout());
   }
 
   /** What the load must connect to: the proxy if a network fault needs it, or else the server. */
   public Endpoint endpoint() {
-    return stage.route.endpoint();
+    return route(stage.target.endpoint());
+  }
+
+  /** As {@link #endpoint}, for any node of the target. For any thread. */
+  public Endpoint route(Endpoint node) {
+    return stage.routes.to(node);
   }
 
   /** Keeps a file in the run's directory for as long as a server's setting is changed. */
@@ -39,22 +53,23 @@ public final class FaultRun implements AutoCloseable {
   }
 
   /** After a run that was killed: puts back the settings that it left changed, and says which. */
-  public static List<String> putBackSettings(Path runDirectory, Session session) {
+  public static List<String> putBackSettings(Path runDirectory, Endpoint target) {
     try {
-      return ChangedSettings.putBackFrom(runDirectory.resolve(JOURNAL), session);
+      return ChangedSettings.putBackFrom(runDirectory.resolve(JOURNAL), target);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  /** What the load must dial in order to reach a node. */
-  public Endpoint route(Endpoint node) {
-    return node.equals(stage.target.endpoint()) ? endpoint() : node;
-  }
-
   /** Sets the faults going. {@code originNanos} is time 0 on the run's clock, and may lie ahead. */
   public synchronized void start(long originNanos) {
     stage.originNanos = originNanos;
+    if (stage.nodes.areSeveral()) {
+      Thread.ofPlatform()
+          .daemon()
+          .name("redquake-failovers")
+          .start(() -> failovers.run(lanes.isEmpty() ? IDLE_WATCH_PERIOD : WATCH_PERIOD));
+    }
     for (List<Slot> lane : lanes) {
       running.add(
           CompletableFuture.runAsync(
@@ -68,11 +83,11 @@ public final class FaultRun implements AutoCloseable {
    */
   public void stop() {
     stage.stop();
-    try {
-      awaitEnd();
-    } finally {
-      stage.agents.values().removeIf(FaultRun::revoke);
+    if (!stopping.getAndSet(true)) {
+      // On a thread of its own, which no interrupt of the caller's can cut short.
+      Thread.ofPlatform().daemon().name("redquake-healing").start(this::finish);
     }
+    stopped.join();
   }
 
   /** Returns when every fault is over. */
@@ -91,7 +106,7 @@ public final class FaultRun implements AutoCloseable {
 
   /** When the server's process ended or was replaced, in order. Complete after {@link #stop}. */
   public List<CheckContext.Outage> outages() {
-    return stage.outages.stream()
+    return Stream.concat(stage.outages.stream(), failovers.outages().stream())
         .sorted(Comparator.comparingLong(CheckContext.Outage::startNanos))
         .toList();
   }
@@ -112,18 +127,26 @@ public final class FaultRun implements AutoCloseable {
     try {
       stop();
     } finally {
-      stage.route.close();
+      stage.routes.close();
+      stage.nodes.close();
     }
   }
 
-  private static boolean revoke(BladeAgent agent) {
-    // An interrupt would keep the request from being sent.
-    boolean interrupted = Thread.interrupted();
-    agent.close();
-    if (interrupted) {
-      Thread.currentThread().interrupt();
+  private void finish() {
+    try {
+      awaitEnd();
+      if (stage.nodes.areSeveral() && stage.started.get() > 0) {
+        var _ =
+            Episode.eventually(
+                SETTLING_LIMIT, () -> stage.failure != null || stage.nodes.areSettled());
+        failovers.look();
+      }
+    } catch (RuntimeException bug) {
+      stopped.completeExceptionally(bug);
+    } finally {
+      stage.agents.values().forEach(BladeAgent::close);
+      stopped.complete(null);
     }
-    return true;
   }
 
   private void runLane(List<Slot> lane) {

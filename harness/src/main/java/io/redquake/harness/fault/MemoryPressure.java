@@ -46,6 +46,11 @@ record MemoryPressure(double limit, Optional<String> policy, Duration length) im
   }
 
   @Override
+  public boolean needsPrimary() {
+    return true;
+  }
+
+  @Override
   public void prepare(Session session, String keys, int episodes) {
     ChangedSettings.requireChangeable(session, "maxmemory");
     if (Info.of(session, "memory").number("used_memory") < 0) {

@@ -12,15 +12,13 @@ import io.redquake.workloads.settings.Type;
 import io.redquake.workloads.settings.Units;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 
 /** A rule in the proxy for a while. */
 record NetworkFault(Duration length, String what, boolean namesCommands, Supplier<Rule> rule)
     implements Fault {
-  private static final Type<Duration> DELAY =
-      Type.duration(Duration.ofNanos(1_000), Duration.ofHours(1));
+  static final Type<Duration> DELAY = Type.duration(Duration.ofNanos(1_000), Duration.ofHours(1));
   private static final Type<Direction> DIRECTION = Type.choice(Direction.class);
   private static final Type<Long> RATE =
       Type.of(
@@ -126,11 +124,11 @@ record NetworkFault(Duration length, String what, boolean namesCommands, Supplie
   }
 
   private void run(Episode episode, Runnable whileInForce) {
-    Route route = episode.stage.route;
-    FaultProxy proxy = Objects.requireNonNull(route.proxy());
+    Routes routes = episode.stage.routes;
+    FaultProxy proxy = routes.proxy();
     Rule inForce = rule.get();
     episode.begin();
-    proxy.add(inForce);
+    proxy.add(inForce, episode.scope());
     try {
       whileInForce.run();
       episode.hold();
@@ -139,8 +137,8 @@ record NetworkFault(Duration length, String what, boolean namesCommands, Supplie
     }
     episode.end();
     episode.effect(inForce.tookEffect(), "the proxy " + inForce.evidence());
-    if (route.ownTraffic()) {
-      episode.confirmServing(route.endpoint(), "a PING through it is answered");
+    if (routes.isOwnTraffic()) {
+      episode.confirmServing(routes.to(episode.node()), true, "a PING through it is answered");
     } else {
       episode.healing(true, "lifted");
     }
@@ -160,7 +158,7 @@ record NetworkFault(Duration length, String what, boolean namesCommands, Supplie
 
     @Override
     public void run(Episode episode) {
-      Endpoint.Address proxy = episode.stage.route.endpoint().address();
+      Endpoint.Address proxy = episode.stage.routes.to(episode.node()).address();
       closing.run(
           episode,
           () -> {
@@ -193,7 +191,7 @@ record NetworkFault(Duration length, String what, boolean namesCommands, Supplie
         () -> Rules.latency(direction, share, delay, jitter, commands));
   }
 
-  private static Duration length(Settings settings, Duration open) {
+  static Duration length(Settings settings, Duration open) {
     return settings.get("for", FaultKind.SOME_TIME, open);
   }
 

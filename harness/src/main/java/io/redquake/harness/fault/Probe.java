@@ -18,7 +18,7 @@ final class Probe {
     waitedNanos =
         CompletableFuture.supplyAsync(
             () -> {
-              try (Session session = SocketSession.open(episode.stage.target.endpoint(), limit)) {
+              try (Session session = SocketSession.open(episode.node(), limit)) {
                 var _ = session.attempt(command);
                 return System.nanoTime() - sentNanos;
               } catch (RunException _) {

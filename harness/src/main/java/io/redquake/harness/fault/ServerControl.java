@@ -18,6 +18,10 @@ final class ServerControl {
     this.server = server;
   }
 
+  long pid() {
+    return server.pid().orElseThrow();
+  }
+
   /** Runs {@code ending}, which leaves the server not alive. {@link #letUp} must follow. */
   void takeDown(Consumer<StartedServer> ending) {
     synchronized (server) {

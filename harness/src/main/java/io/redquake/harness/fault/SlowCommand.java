@@ -44,6 +44,11 @@ record SlowCommand(Work work, long size, Duration length) implements Fault {
   }
 
   @Override
+  public boolean needsPrimary() {
+    return true;
+  }
+
+  @Override
   public void prepare(Session session, String keys, int episodes) {
     for (int repeat = 0; repeat < Math.min(episodes, copies()); repeat++) {
       data().ensure(session, key(keys, repeat), size);

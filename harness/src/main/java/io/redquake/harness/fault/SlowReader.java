@@ -31,6 +31,11 @@ record SlowReader(int connections, long bytesEach, Duration length) implements F
   }
 
   @Override
+  public boolean needsPrimary() {
+    return true;
+  }
+
+  @Override
   public void prepare(Session session, String keys, int episodes) {
     session.call("CLIENT", "LIST");
     session.call("SET", keys + "value", "v".repeat(VALUE_BYTES));

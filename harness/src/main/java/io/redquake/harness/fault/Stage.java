@@ -1,19 +1,29 @@
 package io.redquake.harness.fault;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.RunClock;
-import io.redquake.harness.target.StartedServer;
 import io.redquake.harness.target.Target;
+import io.redquake.harness.topology.Layout;
+import io.redquake.harness.topology.Slots;
 import io.redquake.reports.facts.Fact;
 import io.redquake.workloads.api.CheckContext;
+import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the faults of one run share. */
@@ -21,12 +31,15 @@ final class Stage {
   /** Longer than any fault may hold a server beyond recall. */
   static final Duration REPLY_LIMIT = Duration.ofSeconds(90);
 
+  /** How long after its end a fault may still be the cause of a failover. */
+  private static final Duration AFTERMATH = Duration.ofSeconds(15);
+
   final Target target;
-  final Route route;
+  final Routes routes;
   final String keyPrefix;
   final RunClock clock;
-  final Consumer<Fact> facts;
-  final @Nullable ServerControl control;
+  private final Consumer<Fact> facts;
+  final Nodes nodes;
   final ChangedSettings settings = new ChangedSettings();
   final List<Episode> active = new CopyOnWriteArrayList<>();
   final List<CheckContext.Outage> outages = new CopyOnWriteArrayList<>();
@@ -34,7 +47,13 @@ final class Stage {
   /** Revoked when the run stops. */
   final Map<String, BladeAgent> agents = new ConcurrentHashMap<>();
 
-  final AtomicInteger started = new AtomicInteger();
+  final Object backgroundJobs = new Object();
+final AtomicInteger started = new AtomicInteger();
+
+  final Map<Endpoint.Address, Episode> lastOnNode = new ConcurrentHashMap<>();
+
+  /** The user's commands may act on any node. */
+  volatile @Nullable Episode lastExec;
 
   volatile long originNanos;
   volatile boolean mayHaveEvicted;
@@ -44,17 +63,53 @@ final class Stage {
 
   private final CountDownLatch stop = new CountDownLatch(1);
 
-  Stage(Target target, Route route, String keyPrefix, RunClock clock, Consumer<Fact> facts) {
+  Stage(
+      Target target,
+      Nodes nodes,
+      Routes routes,
+      String keyPrefix,
+      RunClock clock,
+      Consumer<Fact> facts) {
     this.target = target;
-    this.route = route;
+    this.routes = routes;
     this.keyPrefix = keyPrefix;
     this.clock = clock;
     this.facts = facts;
-    this.control = target instanceof StartedServer server ? new ServerControl(server) : null;
+    this.nodes = nodes;
   }
 
-  static String keys(String keyPrefix, Timetable.Entry entry) {
-    return keyPrefix + "fault:" + entry.number() + ":";
+  /** The prefix of a fault's keys. On a cluster, a hash tag puts them all on {@code shard}. */
+  String keys(Timetable.Entry entry, Layout.Shard shard) {
+    String keys = keyPrefix + "fault:" + entry.number() + ":";
+    if (!nodes.areCluster()) {
+      return keys;
+    }
+    // A shard's first slot is the one that 'reshard' never moves.
+    int slot = shard.slots().getFirst().first();
+    return keys
+        + "{"
+        + IntStream.iterate(0, n -> n + 1)
+            .filter(n -> Slots.of(Integer.toString(n).getBytes(US_ASCII)) == slot)
+            .findFirst()
+            .orElseThrow()
+        + "}:";
+  }
+
+  /** The newest fault that may have brought a failover of {@code node} about. */
+  Optional<Episode> lastFaultOn(Endpoint node) {
+    return Stream.of(lastOnNode.get(node.address()), lastExec)
+        .filter(Objects::nonNull)
+        .filter(episode -> episode.isActiveSince(clock.getAsLong() - AFTERMATH.toNanos()))
+        .max(Comparator.comparingLong(Episode::startNanos));
+  }
+
+  /** A full disk must not keep a fault from being healed. */
+  void write(Fact fact) {
+    try {
+      facts.accept(fact);
+    } catch (UncheckedIOException e) {
+      failure = e.getMessage();
+    }
   }
 
   void stop() {

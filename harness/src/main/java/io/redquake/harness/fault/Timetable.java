@@ -25,7 +25,18 @@ final class Timetable {
    * @param number unique in the scenario
    * @param source for a message that names its file and line
    */
-  record Entry(int number, FaultKind kind, Fault fault, Settings source) {}
+  record Entry(int number, FaultKind kind, Fault fault, NodeChoice choice, Settings source) {
+    String description() {
+      return fault.description() + choice.description();
+    }
+
+    /** As a generator sees it that leaves the server to another. */
+    Entry witnessed() {
+      return kind.reach() == FaultKind.Reach.NETWORK
+          ? this
+          : new Entry(number, kind, new Witnessed(fault), choice, source);
+    }
+  }
 
   /** One time at which a fault is due, from the start of the measured phase. */
   record Slot(Entry entry, Duration at) {}
@@ -123,7 +134,15 @@ final class Timetable {
     FaultKind kind =
         FaultKind.ALL.stream().filter(row -> row.name().equals(name)).findAny().orElseThrow();
     Entry entry =
-        new Entry(entries.size(), kind, kind.reader().apply(settings, openLength), settings);
+        new Entry(
+            entries.size(),
+            kind,
+            kind.reader().apply(settings, openLength),
+            NodeChoice.read(settings),
+            settings);
+    if (entry.choice().isReplica() && entry.fault().needsPrimary()) {
+      throw settings.problem("node", "this '" + name + "' is for a primary, not a replica");
+    }
     entries.add(entry);
     return entry;
   }

@@ -1,5 +1,7 @@
 package io.redquake.harness.proxy;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -15,39 +17,49 @@ import java.util.List;
 final class Link {
   private static final byte TLS_HANDSHAKE = 0x16;
 
+  /** A replica says this after at most a PING and an AUTH, each of which it waits on. */
+  private static final String REPLICAS_WORD = "\r\nlistening-port\r\n";
+
+  private static final int HANDSHAKE_READS = 4;
+
+  final Gateway gateway;
   private final FaultProxy proxy;
   private final Channel client;
   private final Channel server;
   private final Pipe requests = new Pipe(this, Direction.REQUESTS);
   private final Pipe replies = new Pipe(this, Direction.REPLIES);
   private final List<Rule> rules = new ArrayList<>();
-  private boolean hasSent;
+  private long reads;
+  private boolean isReplica;
   private boolean droppingReplies;
   private boolean closed;
 
-  Link(FaultProxy proxy, Channel client, boolean readsCommands) {
-    this.proxy = proxy;
+  Link(Gateway gateway, Channel client) {
+    this.gateway = gateway;
+    this.proxy = gateway.proxy;
     this.client = client;
-    if (readsCommands) {
+    if (proxy.mode == FaultProxy.Mode.COMMANDS) {
       CommandFilter filter = new CommandFilter(requests, replies);
       requests.splitWith(filter.requests);
       replies.splitWith(filter.replies);
     }
     client.pipeline().addLast(requests);
     replies.flowInto(client);
-    ChannelFuture connected = proxy.connect(replies);
+    ChannelFuture connected = gateway.connect(replies);
     server = connected.channel();
     // Later, so that a failure at once finds this link whole and known to the proxy.
     client.eventLoop().execute(() -> connected.addListener(_ -> onConnected(connected)));
   }
 
   boolean hasSent() {
-    return hasSent;
+    return reads > 0;
   }
 
   /** Applies {@code rule} to this connection if its share has room among {@code open} ones. */
   void offer(Rule rule, int open) {
-    if (!closed && rule.chosen < Math.max(1, Math.round(rule.share * open))) {
+    boolean eligible =
+        !closed && !has(rule) && (isReplica || proxy.mode != FaultProxy.Mode.REPLICATION);
+    if (eligible && rule.chosen < Math.max(1, Math.round(rule.share * open))) {
       rule.chosen++;
       rules.add(rule);
       requests.add(rule);
@@ -86,12 +98,17 @@ final class Link {
   /** Returns whether bytes that have just arrived are to be passed on. */
   boolean onArrival(Direction half, ByteBuf bytes) {
     if (half == Direction.REQUESTS) {
-      if (!hasSent && bytes.isReadable() && bytes.getByte(bytes.readerIndex()) == TLS_HANDSHAKE) {
+      if (reads == 0 && bytes.isReadable() && bytes.getByte(bytes.readerIndex()) == TLS_HANDSHAKE) {
         // It has no commands to read, and waiting for the end of one would stall it.
         requests.splitWith(null);
         replies.splitWith(null);
       }
-      hasSent = true;
+      if (reads++ < HANDSHAKE_READS
+          && proxy.mode == FaultProxy.Mode.REPLICATION
+          && bytes.toString(ISO_8859_1).contains(REPLICAS_WORD)) {
+        isReplica = true;
+        proxy.offerRules(this);
+      }
     } else if (droppingReplies) {
       // The server's side closes in good order, after every request that was read.
       abort(client);
@@ -113,7 +130,10 @@ final class Link {
   }
 
   void onClosed() {
-    if (!client.isOpen() && !server.isOpen()) {
+    if (isReplica) {
+      // What was held stands for the primary's own buffers, which go with it.
+      var _ = reset();
+    } else if (!client.isOpen() && !server.isOpen()) {
       forget();
     }
   }
@@ -139,7 +159,7 @@ final class Link {
       requests.flowInto(server);
     } else if (!closed) {
       var _ = reset();
-      proxy.onConnectFailure(connected.cause());
+      gateway.onConnectFailure(connected.cause());
     }
   }
 
@@ -149,10 +169,10 @@ final class Link {
       rules.forEach(rule -> rule.chosen--);
       rules.clear();
       for (Pipe pipe : List.of(requests, replies)) {
-        pipe.forgetRules();
         pipe.discard();
+        pipe.forgetRules();
       }
-      proxy.forget(this);
+      gateway.links.remove(this);
     }
   }
 

@@ -64,13 +64,8 @@ final class Pipe extends ChannelInboundHandlerAdapter {
   /** What the rule held back is released at once. */
   void remove(Rule rule) {
     if (rules.remove(rule)) {
-      long now = System.nanoTime();
-      for (Chunk chunk : held) {
-        if (rule.delayNanos(chunk) > 0) {
-          rule.onDue(chunk, now);
-        }
-      }
-      sliceDueNanos = now;
+      countHeld(rule);
+      sliceDueNanos = System.nanoTime();
       cancelTimer();
       pump();
     }
@@ -102,6 +97,7 @@ final class Pipe extends ChannelInboundHandlerAdapter {
   /** From now on, what is read is thrown away. */
   void discard() {
     done = true;
+    rules.forEach(this::countHeld);
     held.clear();
     account(-heldBytes);
     cancelTimer();
@@ -228,6 +224,14 @@ final class Pipe extends ChannelInboundHandlerAdapter {
       var _ = out.writeAndFlush(slice, out.voidPromise());
     }
     return 0;
+  }
+
+  /** Credits a rule with the chunks whose wait it will not see out. */
+  private void countHeld(Rule rule) {
+    long now = System.nanoTime();
+    held.stream()
+        .filter(chunk -> rule.delayNanos(chunk) > 0)
+        .forEach(chunk -> rule.onDue(chunk, now));
   }
 
   private long delayNanos(Chunk chunk) {

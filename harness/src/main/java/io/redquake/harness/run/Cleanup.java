@@ -28,10 +28,8 @@ public final class Cleanup {
     try (Target target = scenario.target().start(false);
         Workloads workloads = new Workloads(scenario, 1, prefix, folder, () -> 0)) {
       Access access = new Access(target, scenario.load().timeout(), new Interrupt());
-      List<String> done = new ArrayList<>();
-      try (Session session = access.open()) {
-        done.addAll(FaultRun.putBackSettings(folder.path(), session));
-      }
+      List<String> done =
+          new ArrayList<>(FaultRun.putBackSettings(folder.path(), target.endpoint()));
       done.add(
           "Removed %,d keys that began with %s from %s."
               .formatted(

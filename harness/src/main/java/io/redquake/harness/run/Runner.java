@@ -83,10 +83,7 @@ public record Runner(RunOptions options, Progress progress, Interrupt interrupt)
       progress.step("Starting " + scenario.target().label());
     }
     try (Target target =
-        scenario
-            .target()
-            .withRoomFor(scenario.load().connections())
-            .start(scenario.faults().killsServer())) {
+        scenario.faults().start(scenario.target().withRoomFor(scenario.load().connections()))) {
       run.on(target);
       return run.wasCutShort() ? Fact.End.interrupted() : Fact.End.completed();
     } catch (UsageException e) {

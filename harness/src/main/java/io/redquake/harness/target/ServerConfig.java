@@ -24,6 +24,7 @@ public final class ServerConfig {
   private static final Set<String> SEVERAL_WORDS =
       Set.of(
           "save",
+          "sentinel",
           "user",
           "rename-command",
           "loadmodule",
@@ -40,6 +41,10 @@ public final class ServerConfig {
 
   private ServerConfig(Map<String, List<String>> values) {
     this.values = values;
+  }
+
+  static ServerConfig of(String name, List<String> lines) {
+    return new ServerConfig(Map.of(name, lines));
   }
 
   static ServerConfig read(Settings target) {
@@ -123,7 +128,7 @@ public final class ServerConfig {
         + "\n";
   }
 
-  private static String quoted(String value) {
+  static String quoted(String value) {
     return '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 

@@ -27,6 +27,9 @@ final class ServerProcess implements StartedServer {
     List<String> command(Path folder) throws IOException;
   }
 
+  /** What to start a server with. The arguments follow the name of its file. */
+  record Launch(ServerConfig config, List<String> arguments, boolean resp3) {}
+
   private final Guard guard;
   private final ServerConfig config;
   private final Endpoint endpoint;
@@ -34,14 +37,13 @@ final class ServerProcess implements StartedServer {
   private final Path log;
   private volatile Process process;
 
-  private ServerProcess(Guard guard, Program program, ServerConfig given, boolean resp3)
-      throws IOException {
+  private ServerProcess(Guard guard, Program program, Launch launch) throws IOException {
     this.guard = guard;
-    config = given.withDefault("enable-debug-command", "local");
+    config = launch.config().withDefault("enable-debug-command", "local");
     int port = Ports.free(config);
     endpoint =
         Endpoint.loopback(port)
-            .with(new Endpoint.Login(null, config.password().orElse(null), 0, resp3));
+            .with(new Endpoint.Login(null, config.password().orElse(null), 0, launch.resp3()));
     Path file = guard.folder().resolve("redis.conf");
     Files.writeString(
         file,
@@ -52,22 +54,23 @@ final class ServerProcess implements StartedServer {
             .fileText());
     command = new ArrayList<>(program.command(guard.folder()));
     command.add(file.toString());
+    command.addAll(launch.arguments());
     log = guard.folder().resolve("server.log");
     process = spawn(guard, command, log);
   }
 
-  static ServerProcess start(Path program, ServerConfig config, boolean resp3) {
+  static ServerProcess start(Path program, Launch launch) {
     if (!program.isAbsolute() || !Files.isRegularFile(program) || !Files.isExecutable(program)) {
       throw new RunException(
           "Cannot start "
               + program
               + (program.isAbsolute() ? ": there is no program there" : ": it is not on PATH"));
     }
-    return startAndAwait(_ -> List.of(program.toString()), config, resp3);
+    return startAndAwait(_ -> List.of(program.toString()), launch);
   }
 
-  static ServerProcess startReference(ServerConfig config, boolean resp3) {
-    return startAndAwait(ServerProcess::referenceCommand, config, resp3);
+  static ServerProcess startReference(Launch launch) {
+    return startAndAwait(ServerProcess::referenceCommand, launch);
   }
 
   @Override
@@ -139,11 +142,11 @@ final class ServerProcess implements StartedServer {
     process.destroyForcibly().onExit().join();
   }
 
-  private static ServerProcess startAndAwait(Program program, ServerConfig config, boolean resp3) {
+  private static ServerProcess startAndAwait(Program program, Launch launch) {
     try {
       Guard guard = new Guard(List.of());
       try {
-        ServerProcess server = new ServerProcess(guard, program, config, resp3);
+        ServerProcess server = new ServerProcess(guard, program, launch);
         Readiness.await(server, () -> false);
         server.requireOwnPort();
         return server;
@@ -172,7 +175,10 @@ final class ServerProcess implements StartedServer {
 
   private static Process spawn(Guard guard, List<String> command, Path log) throws IOException {
     ProcessBuilder child = new ProcessBuilder(command).directory(guard.folder().toFile());
-    child.environment().keySet().removeAll(List.of("REDQUAKE_PASSWORD", "REDISCLI_AUTH"));
+    child
+        .environment()
+        .keySet()
+        .removeAll(List.of("REDQUAKE_PASSWORD", "REDQUAKE_SENTINEL_PASSWORD", "REDISCLI_AUTH"));
     return guard.start(child, log);
   }
 

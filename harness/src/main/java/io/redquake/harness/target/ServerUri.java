@@ -34,7 +34,9 @@ public record ServerUri(boolean secure, Endpoint.Address address, Endpoint.Login
       case "redis", "valkey" -> tcp(false, userInfo, place);
       case "rediss", "valkeys" -> tcp(true, userInfo, place);
       case "unix" -> unix(userInfo, place);
-      default -> throw new Type.Explained("a URI must begin with redis://, rediss:// or unix://");
+      default ->
+          throw new Type.Explained(
+              "a URI must begin with redis://, rediss://, unix:// or redis-sentinel://");
     };
   }
 

@@ -1,5 +1,8 @@
 package io.redquake.harness.target;
 
+import io.redquake.harness.client.Endpoint;
+import java.util.Map;
+
 /**
  * A server that Redquake started, and what a fault may do to it. Calls must not overlap, and each
  * throws a {@code RunException} if it cannot be done.
@@ -11,6 +14,11 @@ public interface StartedServer extends Target {
     TERM,
     STOP,
     CONT
+  }
+
+  @Override
+  default Map<Endpoint.Address, StartedServer> processes() {
+    return Map.of(endpoint().address(), this);
   }
 
   /** Starts the server again on the same data and port, without waiting for it. */

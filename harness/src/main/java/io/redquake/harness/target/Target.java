@@ -10,7 +10,17 @@ import java.util.OptionalLong;
 public interface Target extends AutoCloseable {
   /** Somebody's running server. */
   static Target at(Endpoint endpoint) {
+    return at(endpoint, new Seeds.Standalone(endpoint));
+  }
+
+  /** Somebody's running servers, of which {@code endpoint} is one. */
+  static Target at(Endpoint endpoint, Seeds seeds) {
     return new Target() {
+      @Override
+      public Seeds seeds() {
+        return seeds;
+      }
+
       @Override
       public Endpoint endpoint() {
         return endpoint;
@@ -44,6 +54,11 @@ public interface Target extends AutoCloseable {
   /** How to find all of its nodes. */
   default Seeds seeds() {
     return new Seeds.Standalone(endpoint());
+  }
+
+  /** The servers that Redquake started, by the addresses that clients know them by. */
+  default Map<Endpoint.Address, StartedServer> processes() {
+    return Map.of();
   }
 
   /** The server's process on this machine, if Redquake started one. A restart changes it. */

@@ -2,17 +2,22 @@ package io.redquake.harness.target;
 
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.Tls;
+import io.redquake.harness.topology.Discovery;
+import io.redquake.harness.topology.Seeds;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,25 +31,25 @@ public final class TargetSpec {
     URI
   }
 
-  private enum Topology {
-    STANDALONE
-  }
-
   private static final int DEFAULT_MAX_CLIENTS = 10_000;
   private static final int SPARE_CLIENTS = 500;
+  private static final Duration SENTINEL_LIMIT = Duration.ofSeconds(5);
   private static final List<String> TLS_FILES = List.of("ca", "cert", "key");
 
   @FunctionalInterface
   private interface Starter {
-    Target start(ServerConfig config);
+    Target start(ServerConfig config, boolean proxiesReplication);
   }
 
   private final Kind kind;
   private final String label;
+  private final Topology topology;
   private final ServerConfig config;
   private final Starter starter;
 
-  private TargetSpec(Kind kind, String label, ServerConfig config, Starter starter) {
+  private TargetSpec(
+      Kind kind, String label, Topology topology, ServerConfig config, Starter starter) {
+    this.topology = topology;
     this.kind = kind;
     this.label = label;
     this.config = config;
@@ -60,17 +65,18 @@ public final class TargetSpec {
     String use = target.get("use", Type.TEXT, "reference").strip();
     target.resolveAs("use", Secrets.strip(use));
     ServerConfig config = ServerConfig.read(target);
-    var _ = target.get("topology", Type.choice(Topology.class), Topology.STANDALONE);
+
     boolean resp3 = target.get("protocol", Type.integer(2, 3), 2) == 3;
     for (String file : TLS_FILES) {
-      if (target.find(file, Type.TEXT).isPresent() && !use.matches("(?is)(redis|valkey)s://.*")) {
+      if (target.find(file, Type.TEXT).isPresent()
+          && !use.matches("(?is)(redis|valkey)s([-+]sentinel)?://.*")) {
         throw target.problem(file, "'" + file + "' is for TLS, which needs a rediss:// target");
       }
     }
     try {
       TargetSpec spec =
           use.contains("://")
-              ? somebodys(target, ServerUri.parse(use), config, resp3, environment)
+              ? somebodys(target, use, config, resp3, environment)
               : started(target, use, config, resp3, environment);
       target.resolveAs("use", spec.label);
       return spec;
@@ -93,6 +99,10 @@ public final class TargetSpec {
     return label;
   }
 
+  public Topology topology() {
+    return topology;
+  }
+
   /** The settings that the scenario gives a started server. */
   public ServerConfig config() {
     return config;
@@ -103,7 +113,8 @@ public final class TargetSpec {
     int needed = connections + SPARE_CLIENTS;
     return needed <= DEFAULT_MAX_CLIENTS
         ? this
-        : new TargetSpec(kind, label, config.withDefault("maxclients", "" + needed), starter);
+        : new TargetSpec(
+            kind, label, topology, config.withDefault("maxclients", "" + needed), starter);
   }
 
   /**
@@ -112,7 +123,12 @@ public final class TargetSpec {
    * @param willBeKilled whether a fault kills it, which makes it durable by default
    */
   public Target start(boolean willBeKilled) {
-    return starter.start(willBeKilled ? config.durable() : config);
+    return start(willBeKilled, false);
+  }
+
+  /** As {@link #start(boolean)}, with a proxy between primaries and replicas if asked. */
+  public Target start(boolean willBeKilled, boolean proxiesReplication) {
+    return starter.start(willBeKilled ? config.durable() : config, proxiesReplication);
   }
 
   @Override
@@ -129,31 +145,66 @@ public final class TargetSpec {
     String[] parts = use.split(":", 2);
     String scheme = parts[0].toLowerCase(Locale.ROOT);
     String name = parts.length < 2 ? "" : parts[1].strip();
+    Topology.Kind shape =
+        target.get("topology", Type.choice(Topology.Kind.class), Topology.Kind.STANDALONE);
+    Topology topology = Topology.read(target, shape);
+    if (shape != Topology.Kind.STANDALONE && config.value("port").isPresent()) {
+      throw target.problem("config", "'port' cannot be set for several servers");
+    }
     if (scheme.equals("reference") && parts.length == 1) {
+      if (shape == Topology.Kind.SENTINEL || shape == Topology.Kind.CLUSTER) {
+        throw target.problem(
+            "topology",
+            "the reference server has no Sentinel or Cluster; use a target such as process:redis-server");
+      }
       return new TargetSpec(
-          Kind.REFERENCE, scheme, config, all -> ServerProcess.startReference(all, resp3));
+          Kind.REFERENCE,
+          scheme,
+          topology,
+          config,
+          processes(topology, resp3, ServerProcess::startReference));
     }
     if (scheme.equals("process") && !name.isEmpty()) {
       boolean isPath = name.contains("/");
       Path file = userFile(target, name);
+      Starter starter =
+          processes(
+              topology,
+              resp3,
+              launch -> ServerProcess.start(isPath ? file : onPath(name, environment), launch));
       return new TargetSpec(
-          Kind.PROCESS,
-          "process:" + (isPath ? file : name),
-          config,
-          all -> ServerProcess.start(isPath ? file : onPath(name, environment), all, resp3));
+          Kind.PROCESS, "process:" + (isPath ? file : name), topology, config, starter);
     }
     if (scheme.equals("docker") && name.matches("[\\w.:/@-]+")) {
+      if (shape != Topology.Kind.STANDALONE) {
+        throw target.problem(
+            "topology", "a docker: target is one server; use process: for several");
+      }
       return new TargetSpec(
-          Kind.DOCKER, "docker:" + name, config, all -> ServerContainer.start(name, all, resp3));
+          Kind.DOCKER,
+          "docker:" + name,
+          topology,
+          config,
+          (all, _) -> ServerContainer.start(name, all, resp3));
     }
     // The text is not quoted: a URI that lacks its scheme still has its password.
     throw new Type.Explained(
         "it must be reference, process:PATH, docker:IMAGE, or a URI such as redis://HOST:PORT");
   }
 
+  private static Starter processes(
+      Topology topology, boolean resp3, Function<ServerProcess.Launch, StartedServer> start) {
+    BiFunction<ServerConfig, List<String>, StartedServer> one =
+        (config, arguments) -> start.apply(new ServerProcess.Launch(config, arguments, resp3));
+    return (config, proxiesReplication) ->
+        topology.kind() == Topology.Kind.STANDALONE
+            ? one.apply(config, List.of())
+            : ServerGroup.start(topology, config, proxiesReplication, one);
+  }
+
   private static TargetSpec somebodys(
       Settings target,
-      ServerUri uri,
+      String use,
       ServerConfig config,
       boolean resp3,
       Map<String, String> environment) {
@@ -161,6 +212,36 @@ public final class TargetSpec {
       throw target.problem(
           "config", "'config' is for a server that Redquake starts, not for one named by a URI");
     }
+    // What it is gets found out, so a scenario written for started servers runs here too.
+    var _ =
+        Topology.read(
+            target,
+            target.get("topology", Type.choice(Topology.Kind.class), Topology.Kind.STANDALONE));
+    if (!SentinelUri.isOne(use)) {
+      ServerUri uri = ServerUri.parse(use);
+      Endpoint endpoint = endpoint(target, uri, resp3, environment);
+      return new TargetSpec(
+          Kind.URI,
+          uri.toString(),
+          Topology.unknown(Topology.Kind.STANDALONE),
+          config,
+          (_, _) -> Target.at(endpoint));
+    }
+    SentinelUri uri = SentinelUri.parse(use);
+    Seeds seeds =
+        uri.seeds(
+            endpoint(target, uri.first(), resp3, environment),
+            firstOf(environment.get("REDQUAKE_SENTINEL_PASSWORD")));
+    return new TargetSpec(
+        Kind.URI,
+        uri.toString(),
+        Topology.unknown(Topology.Kind.SENTINEL),
+        config,
+        (_, _) -> Target.at(Discovery.of(seeds, SENTINEL_LIMIT).primaries().getFirst(), seeds));
+  }
+
+  private static Endpoint endpoint(
+      Settings target, ServerUri uri, boolean resp3, Map<String, String> environment) {
     Endpoint.Login given = uri.login();
     String user = firstOf(given.user(), environment.get("REDQUAKE_USER"));
     String password =
@@ -175,10 +256,8 @@ public final class TargetSpec {
               + " USER:PASSWORD@, or USER@ with the password in REDQUAKE_PASSWORD");
     }
     Tls tls = uri.secure() && uri.address() instanceof Endpoint.Tcp tcp ? tls(target, tcp) : null;
-    Endpoint endpoint =
-        new Endpoint(
-            uri.address(), tls, new Endpoint.Login(user, password, given.database(), resp3));
-    return new TargetSpec(Kind.URI, uri.toString(), config, _ -> Target.at(endpoint));
+    return new Endpoint(
+        uri.address(), tls, new Endpoint.Login(user, password, given.database(), resp3));
   }
 
   private static Tls tls(Settings target, Endpoint.Tcp server) {

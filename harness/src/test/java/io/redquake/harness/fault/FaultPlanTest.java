@@ -95,6 +95,7 @@ class FaultPlanTest {
           {kind: command-delay, commands: [GET a]}          | names alone
           {kind: slow-command, command: sleep, for: 40s}    | to 30s
           {kind: exec, start: ./failover.sh now}            | must be a list of arguments
+          {kind: slow-command, node: replica}               | is for a primary
           {kind: random}                                    | 'of' is missing
           {kind: random, of: [random]}                      | unknown value 'random'
           {kind: random, of: [{kind: kill, at: 1s}]}        | unknown key 'at'
@@ -117,6 +118,10 @@ class FaultPlanTest {
           {kind: random, of: [pause]}   | redis://db           | true  | needs a server that Redquake starts
           script-flush                  | redis://db           | false | --allow-disruption
           {kind: exec, start: [x]}      | redis://db           | false | --allow-disruption
+          failover                      | reference            | true  | needs a target with replicas
+          {kind: kill, shard: 2}        | reference            | true  | the target has only 1
+          reshard | {use: reference, topology: replicated} | true | needs a cluster
+          replication-partition         | redis://db           | true  | needs a server that Redquake starts
           power-loss                    | process:redis-server | true  | needs the reference server
           truncate-aof | {use: reference, config: {appendonly: no}} | true | appendonly: yes
           """)

@@ -40,7 +40,7 @@ final class Rig implements AutoCloseable {
     TargetSpec spec = spec(targetYaml);
     FaultPlan plan = plan(faultsYaml, 1, RUN);
     plan.check(spec, true);
-    target = spec.start(plan.killsServer());
+    target = plan.start(spec);
     try {
       run = plan.prepare(target, "test[1]:", clock, facts::add);
     } catch (RuntimeException e) {
@@ -126,7 +126,7 @@ final class Rig implements AutoCloseable {
   String finish() {
     run.awaitEnd();
     assertThat(ends()).isNotEmpty().allMatch(end -> end.tookEffect() && end.healed());
-    assertThat(facts).hasSize(2 * ends().size());
+    assertThat(facts).filteredOn(Fact.FaultStart.class::isInstance).hasSameSizeAs(ends());
     assertThat(run.active()).isEmpty();
     return String.join("\n", ends().stream().map(Fact.FaultEnd::evidence).toList());
   }

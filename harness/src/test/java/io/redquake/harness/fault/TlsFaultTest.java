@@ -76,9 +76,12 @@ class TlsFaultTest {
   @Test
   void anApplicationsOwnTlsPassesAProxyThatReadsCommands() {
     Endpoint server = Rig.spec(tls("localhost")).start(false).endpoint();
-    try (FaultProxy proxy =
-            new FaultProxy(new Endpoint.Tcp("127.0.0.1", 0), Endpoint.loopback(tlsPort), true, 1);
-        Session client = SocketSession.open(server.via(proxy.address()), Rig.PATIENCE)) {
+    try (FaultProxy proxy = new FaultProxy(FaultProxy.Mode.COMMANDS, 1);
+        Session client =
+            SocketSession.open(
+                server.via(
+                    proxy.open(new Endpoint.Tcp("127.0.0.1", 0), Endpoint.loopback(tlsPort))),
+                Rig.PATIENCE)) {
       assertThat(client.call("PING").text()).isEqualTo("PONG");
     }
   }

@@ -42,6 +42,7 @@ class FaultProxyTest {
   private static RealServer redis;
   private static Session direct;
   private FaultProxy proxy;
+  private Endpoint.Address address;
 
   @BeforeAll
   static void startRedis(@TempDir Path folder) {
@@ -335,20 +336,19 @@ class FaultProxyTest {
   }
 
   private void open(int port, boolean readsCommands) {
-    proxy =
-        new FaultProxy(new Endpoint.Tcp("127.0.0.1", 0), Endpoint.loopback(port), readsCommands, 1);
+    proxy = new FaultProxy(readsCommands ? FaultProxy.Mode.COMMANDS : FaultProxy.Mode.BYTES, 1);
+    address = proxy.open(new Endpoint.Tcp("127.0.0.1", 0), Endpoint.loopback(port));
   }
 
   private Session connect() {
     Session session =
-        SocketSession.open(new Endpoint(proxy.address(), null, Endpoint.Login.NONE), PATIENCE);
+        SocketSession.open(new Endpoint(address, null, Endpoint.Login.NONE), PATIENCE);
     session.call("PING");
     return session;
   }
 
   private Socket socket() throws IOException {
-    Socket socket =
-        new Socket(InetAddress.getLoopbackAddress(), ((Endpoint.Tcp) proxy.address()).port());
+    Socket socket = new Socket(InetAddress.getLoopbackAddress(), ((Endpoint.Tcp) address).port());
     socket.setSoTimeout((int) PATIENCE.toMillis());
     return socket;
   }

@@ -42,6 +42,19 @@ class TargetSpecTest {
     assertThat(settings.resolved()).containsEntry("use", label);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          redis-sentinel://a,b:7000/main            | redis-sentinel://a:26379,b:7000/main
+          redis-sentinel://me:s@same@[::1]:1/main/2 | redis-sentinel://me@[::1]:1/main/2
+          rediss-sentinel://:sesame@a/3#main        | rediss-sentinel://a:26379/main/3
+          """)
+  void readsSentinelUris(String uri, String label) {
+    assertThat(TargetSpec.read(Settings.of(Map.of("use", uri)), Map.of()).label()).isEqualTo(label);
+  }
+
   @Test
   void takesTheLoginFromTheEnvironmentUnlessTheUriHasOne() {
     Map<String, String> all =
@@ -87,6 +100,8 @@ class TargetSpecTest {
     assertRefused(Map.of("config", Map.of("bind", "0.0.0.0")), "runs on loopback");
     assertRefused(Map.of("config", Map.of("save", "1 1\nbind *")), "one line");
     assertRefused(Map.of("config", Map.of("requirepass sesame", "")), "'requirepass…'");
+    assertRefused(Map.of("use", "redis-sentinel://a"), "HOST:PORT/GROUP");
+    assertRefused(Map.of("topology", "cluster"), "has no Sentinel or Cluster");
     assertRefused(Map.of("protocol", 4), "from 2 to 3");
   }
 
