@@ -40,6 +40,10 @@ public final class Programs {
     return installed("valkey-9", name);
   }
 
+  public static Path actionlint() {
+    return installed("actionlint", "actionlint");
+  }
+
   /** The root of the checkout. */
   public static Path projectRoot() {
     return Path.of(System.getProperty("redquake.root", ".."));

@@ -6,14 +6,12 @@ import io.redquake.harness.scenario.Scenario;
 import io.redquake.reports.Reports;
 import io.redquake.reports.capacity.CapacityPlan;
 import io.redquake.reports.capacity.Step;
-import io.redquake.reports.facts.Plan;
 import io.redquake.reports.facts.Requirement;
 import io.redquake.reports.store.RunFiles;
 import io.redquake.reports.text.Show;
 import io.redquake.workloads.settings.Node;
 import io.redquake.workloads.settings.UsageException;
 import java.io.IOException;
-import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,12 +43,7 @@ public final class CapacitySteps {
     if (scenario.baseline() != null) {
       throw new UsageException("capacity takes no baseline: a baseline is a run at one rate");
     }
-    firstRate =
-        scenario.load().stages().stream()
-            .mapToDouble(Plan.Stage::toRate)
-            .filter(rate -> rate > 0)
-            .max()
-            .orElse(DEFAULT_FIRST_RATE);
+    firstRate = Series.highestRate(scenario).orElse(DEFAULT_FIRST_RATE);
     List<Node> fallback =
         scenario.thresholds().isEmpty()
             ? List.of(Node.of("capacity", DEFAULT_THRESHOLD))
@@ -66,13 +59,7 @@ public final class CapacitySteps {
 
   /** At the first rate. */
   public Scenario scenario() {
-    return at(firstRate);
-  }
-
-  private Scenario at(double rate) {
-    return draft
-        .with("load.rate", Node.of("capacity", BigDecimal.valueOf(rate).toPlainString()))
-        .read();
+    return Series.atRate(draft, firstRate);
   }
 
   public Reports.Outcome run(Path directory, String command, double precision) throws IOException {
@@ -86,7 +73,9 @@ public final class CapacitySteps {
       folders.add(String.format(Locale.ROOT, "step-%02d", folders.size() + 1));
       RunFiles.write(plan, new CapacityPlan(RunFiles.FORMAT, command, folders, false));
       if (!series.run(
-          "Step " + folders.size() + ": " + Show.rate(rate), at(rate), folders.getLast())) {
+          "Step " + folders.size() + ": " + Show.rate(rate),
+          Series.atRate(draft, rate),
+          folders.getLast())) {
         return series.report();
       }
       Step step = Step.read(directory, folders.getLast());

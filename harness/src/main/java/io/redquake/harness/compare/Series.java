@@ -4,14 +4,18 @@ import io.redquake.harness.run.Progress;
 import io.redquake.harness.run.RunFolder;
 import io.redquake.harness.run.RunOptions;
 import io.redquake.harness.run.Runner;
+import io.redquake.harness.scenario.Draft;
 import io.redquake.harness.scenario.Scenario;
 import io.redquake.reports.Reports;
 import io.redquake.reports.facts.Interval;
 import io.redquake.reports.store.RunReader;
+import io.redquake.workloads.settings.Node;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalDouble;
 import org.HdrHistogram.Histogram;
 
 /** Runs made one after another, each in a folder of its own inside one directory. */
@@ -34,6 +38,20 @@ final class Series {
         };
     this.runner = new Runner(runner.options(), figuresOnly, runner.interrupt());
     this.directory = directory;
+  }
+
+  /** Empty for a closed loop. */
+  static OptionalDouble highestRate(Scenario scenario) {
+    return scenario.load().stages().stream()
+        .mapToDouble(stage -> Math.max(stage.fromRate(), stage.toRate()))
+        .filter(rate -> rate > 0)
+        .max();
+  }
+
+  static Scenario atRate(Draft draft, double rate) {
+    return draft
+        .with("load.rate", Node.of("the rate", BigDecimal.valueOf(rate).toPlainString()))
+        .read();
   }
 
   /** Returns whether the series can go on: the run was neither interrupted nor in error. */

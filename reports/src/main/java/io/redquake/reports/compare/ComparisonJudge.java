@@ -1,5 +1,6 @@
 package io.redquake.reports.compare;
 
+import io.redquake.reports.facts.Check;
 import io.redquake.reports.text.Show;
 import io.redquake.reports.verdict.Finding;
 import io.redquake.reports.verdict.Finding.Subject;
@@ -50,6 +51,11 @@ public final class ComparisonJudge {
             new Finding(Subject.RUN, name, finding.verdict(), where + finding.sentence()),
             (kept, later) -> later.verdict().compareTo(kept.verdict()) > 0 ? later : kept);
       }
+    }
+    for (Check check : side.rehearsalViolations()) {
+      String name = side.name() + ": rehearsal " + check.fullName();
+      String detail = side.name() + ", in its rehearsal: " + Show.sentence(check.explanation());
+      byName.put(name, new Finding(Subject.RUN, name, Verdict.INCORRECT, detail));
     }
     return List.copyOf(byName.values());
   }

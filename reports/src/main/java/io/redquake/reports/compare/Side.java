@@ -30,6 +30,7 @@ public final class Side {
 
   private final String name;
   private final List<Round> rounds = new ArrayList<>();
+  private final List<Check> rehearsalViolations = new ArrayList<>();
   private final Tally total = new Tally();
   private final Map<String, Tally> operations = new LinkedHashMap<>();
   private @Nullable Analysis first;
@@ -37,6 +38,12 @@ public final class Side {
 
   Side(Path directory, ComparisonPlan.Side plan) throws IOException {
     name = plan.name();
+    String rehearsal = plan.rehearsal();
+    if (rehearsal != null && RunFiles.isTaken(directory.resolve(rehearsal))) {
+      RunReader.read(directory.resolve(rehearsal)).all(Check.class).stream()
+          .filter(check -> check.outcome() == Check.Outcome.INVALID)
+          .forEach(rehearsalViolations::add);
+    }
     for (String folder : plan.runs()) {
       if (!Files.exists(directory.resolve(folder).resolve(RunFiles.EVENTS))) {
         break;
@@ -62,6 +69,11 @@ public final class Side {
 
   public String name() {
     return name;
+  }
+
+  /** A rehearsal's figures are dropped, but what it proved wrong is wrong. */
+  List<Check> rehearsalViolations() {
+    return rehearsalViolations;
   }
 
   public List<Round> rounds() {

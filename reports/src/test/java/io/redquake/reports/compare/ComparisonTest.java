@@ -7,6 +7,7 @@ import io.redquake.reports.SimulatedRun;
 import io.redquake.reports.facts.Check;
 import io.redquake.reports.facts.Fact;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -96,6 +97,20 @@ class ComparisonTest {
     assertThat(result.at("/reasons/0").asString()).startsWith("new, round 2: Check");
     assertThat(result.get("sides").findValuesAsString("outcome"))
         .containsExactly("valid", "invalid");
+  }
+
+  @Test
+  void aViolationInTheRehearsalCountsThoughItsFiguresDoNot() throws IOException {
+    Examples.comparison(directory, 2, false, (side, run) -> {});
+    Examples.hostile().write(directory.resolve("rehearsal"));
+    Path plan = directory.resolve("comparison.json");
+    Files.writeString(plan, Files.readString(plan).replaceFirst("null", "\"rehearsal\""));
+
+    JsonNode result = SimulatedRun.build(directory);
+
+    assertThat(result.get("verdict").asString()).isEqualTo("incorrect");
+    assertThat(result.at("/reasons/0").asString()).startsWith("old, in its rehearsal");
+    assertThat(row(result, "throughput").get("ratio").asDouble()).isEqualTo(1);
   }
 
   @Test
