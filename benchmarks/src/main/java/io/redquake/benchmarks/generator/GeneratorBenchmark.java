@@ -1,9 +1,6 @@
 package io.redquake.benchmarks.generator;
 
-import io.redquake.benchmarks.Child;
 import io.redquake.benchmarks.Samples;
-import io.redquake.testing.Programs;
-import io.redquake.testing.RealServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +29,9 @@ public final class GeneratorBenchmark implements Callable<Integer> {
   @Option(names = "--peer-seconds", description = "The peers', which have no compiler to settle.")
   int peerSeconds = 3;
 
+  @Option(names = "--cluster", description = "Three primaries instead of one server.")
+  boolean cluster;
+
   @Option(names = "--flag", description = "A further argument of redquake run.")
   List<String> flags = new ArrayList<>();
 
@@ -42,9 +42,8 @@ public final class GeneratorBenchmark implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Path folder = Files.createTempDirectory("redquake-generator");
-    try (RealServer server = RealServer.start(Programs.valkey9("valkey-server"), folder)) {
-      Child.pin(server.pid(), Child.SERVER_CORE);
-      Generators generators = new Generators(server, folder, seconds, peerSeconds, flags);
+    try (Servers servers = new Servers(folder, cluster)) {
+      Generators generators = new Generators(servers, folder, seconds, peerSeconds, flags);
       System.out.println(
           """
           Million commands per generator CPU second: median of the rounds (lowest to highest).
@@ -63,7 +62,7 @@ public final class GeneratorBenchmark implements Callable<Integer> {
     Map<Generators.Tool, Samples> figures = new EnumMap<>(Generators.Tool.class);
     Samples toMemtier = new Samples();
     Samples toFaster = new Samples();
-    List<Generators.Tool> order = new ArrayList<>(Generators.available());
+    List<Generators.Tool> order = new ArrayList<>(generators.available());
     for (int round = 0; round < rounds; round++) {
       Map<Generators.Tool, Double> now = new EnumMap<>(Generators.Tool.class);
       for (Generators.Tool tool : order) {
@@ -85,7 +84,7 @@ public final class GeneratorBenchmark implements Callable<Integer> {
             depth,
             figures.get(Generators.Tool.REDQUAKE),
             figures.getOrDefault(Generators.Tool.MEMTIER, new Samples()),
-            figures.get(Generators.Tool.VALKEY_BENCHMARK),
+            figures.getOrDefault(Generators.Tool.VALKEY_BENCHMARK, new Samples()),
             toMemtier,
             toFaster);
   }

@@ -1,12 +1,8 @@
 package io.redquake.benchmarks.generator;
 
 import io.redquake.benchmarks.Child;
-import io.redquake.harness.client.Endpoint;
-import io.redquake.harness.client.SocketSession;
-import io.redquake.harness.target.Info;
 import io.redquake.reports.store.RunFiles;
 import io.redquake.testing.Programs;
-import io.redquake.testing.RealServer;
 import io.redquake.workloads.api.Session;
 import java.io.File;
 import java.io.IOException;
@@ -20,8 +16,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Runs each generator on the same work: 50 connections, 100,000 preloaded keys, 32-byte values. */
-record Generators(
-    RealServer server, Path folder, int seconds, int peerSeconds, List<String> flags) {
+record Generators(Servers servers, Path folder, int seconds, int peerSeconds, List<String> flags) {
   enum Tool {
     REDQUAKE,
     MEMTIER,
@@ -29,13 +24,23 @@ record Generators(
   }
 
   private static final int KEYS = 100_000;
-  private static final String MEMTIER = "memtier_benchmark";
+  static final String MEMTIER = "memtier_benchmark";
 
-  static List<Tool> available() {
-    boolean hasMemtier =
-        Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
-            .anyMatch(place -> Files.isExecutable(Path.of(place, MEMTIER)));
-    return Stream.of(Tool.values()).filter(tool -> hasMemtier || tool != Tool.MEMTIER).toList();
+  static Path launcher() {
+    return Programs.projectRoot().resolve("harness/target/dist/redquake/bin/redquake");
+  }
+
+  static boolean hasMemtier() {
+    return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
+        .anyMatch(place -> Files.isExecutable(Path.of(place, MEMTIER)));
+  }
+
+  /** On a cluster, valkey-benchmark has a thread for each node and makes its keys to fit them. */
+  List<Tool> available() {
+    return Stream.of(Tool.values())
+        .filter(tool -> tool != Tool.MEMTIER || hasMemtier())
+        .filter(tool -> tool != Tool.VALKEY_BENCHMARK || !servers.isCluster() || !hasMemtier())
+        .toList();
   }
 
   double commandsPerCpuSecond(Tool tool, int depth) throws IOException, InterruptedException {
@@ -44,14 +49,19 @@ record Generators(
       case MEMTIER ->
           peer(
               MEMTIER,
-              "-s 127.0.0.1 -p %d -t 1 -c 50 --pipeline %d --ratio 1:10 -d 32 --key-minimum 1 --key-maximum %d --distinct-client-seed --hide-histogram --test-time 600"
-                  .formatted(server.port(), depth, KEYS),
+              "-s 127.0.0.1 -p %d -t 1 -c 50 --pipeline %d --ratio 1:10 -d 32 --key-minimum 1 --key-maximum %d --distinct-client-seed --hide-histogram --test-time 600%s"
+                  .formatted(
+                      servers.first().port(),
+                      depth,
+                      KEYS,
+                      servers.isCluster() ? " --cluster-mode" : ""),
               key -> "memtier-" + (key + 1));
       case VALKEY_BENCHMARK ->
           peer(
               Programs.valkey9("valkey-benchmark").toString(),
-              "-h 127.0.0.1 -p %d -c 50 -P %d -t get -r %d -n 2000000000 -q"
-                  .formatted(server.port(), depth, KEYS),
+              "-h 127.0.0.1 -p %d -c 50 -P %d -t get -r %d -n 2000000000 -q%s"
+                  .formatted(
+                      servers.first().port(), depth, KEYS, servers.isCluster() ? " --cluster" : ""),
               "key:%012d"::formatted);
     };
   }
@@ -60,8 +70,8 @@ record Generators(
   private double redquake(int depth) throws IOException {
     Path out = Files.createTempDirectory(folder, "run");
     List<Object> command = new ArrayList<>();
-    command.add(Programs.projectRoot().resolve("harness/target/dist/redquake/bin/redquake"));
-    command.addAll(List.of("run", "--target", server.uri(), "--pipeline", depth));
+    command.add(launcher());
+    command.addAll(List.of("run", "--target", servers.first().uri(), "--pipeline", depth));
     command.addAll(List.of("--duration", seconds + "s", "--out", out));
     command.addAll(flags);
     try (Child child = new Child(Child.GENERATOR_CORE, command)) {
@@ -76,25 +86,20 @@ record Generators(
       throws InterruptedException {
     List<String> command = new ArrayList<>(List.of(program));
     command.addAll(List.of(arguments.split(" ", -1)));
-    try (Session session =
-        SocketSession.open(Endpoint.loopback(server.port()), Duration.ofSeconds(30))) {
+    try (Session session = servers.open()) {
       session.load(KEYS, (out, key) -> out.command("SET", keyName.apply(key), "x".repeat(32)));
       double perCpuSecond;
       try (Child child = new Child(Child.GENERATOR_CORE, command)) {
         Thread.sleep(500);
-        long commands = -commandsProcessed(session);
+        long commands = -servers.commandsProcessed();
         double cpuSeconds = -Child.cpuSeconds(child.pid());
         Thread.sleep(Duration.ofSeconds(peerSeconds));
         child.requireAlive();
-        commands += commandsProcessed(session);
+        commands += servers.commandsProcessed();
         perCpuSecond = commands / (cpuSeconds + Child.cpuSeconds(child.pid()));
       }
       session.call("FLUSHALL", "SYNC");
       return perCpuSecond;
     }
-  }
-
-  private static long commandsProcessed(Session session) {
-    return Info.of(session, "stats").number("total_commands_processed");
   }
 }
