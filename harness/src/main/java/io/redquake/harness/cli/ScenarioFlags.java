@@ -128,6 +128,10 @@ final class ScenarioFlags {
         draft = draft.with(path, Node.of("--" + name, flag.getValue()));
       }
     }
+    if (shard != null && startAt != null) {
+      // All generators must draw the same random faults.
+      draft = draft.withDefault("seed", Node.of("--start-at", instant(startAt).getEpochSecond()));
+    }
     if (keys != null) {
       draft = draft.withWorkloadParameter("keys", Node.of("--keys", keys));
     }

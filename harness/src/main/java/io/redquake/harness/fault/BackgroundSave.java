@@ -39,12 +39,14 @@ record BackgroundSave(String command, String running, String counter, String sta
 
   @Override
   public void run(Episode episode) {
-// A server runs one background job at a time, and refuses a second.
-synchronized (episode.stage.backgroundJobs) { save(episode); }
-}
+    // A server runs one background job at a time, and refuses a second.
+    synchronized (episode.stage.backgroundJobs) {
+      save(episode);
+    }
+  }
 
-private void save(Episode episode) {
-try (Session session = episode.connect()) {
+  private void save(Episode episode) {
+    try (Session session = episode.connect()) {
       if (!episode.awaitWhileRunning(() -> isIdle(persistence(session)))) {
         throw new RunException("another save went on until the run ended");
       }

@@ -1,7 +1,6 @@
 package io.redquake.harness.fault;
 
 import io.redquake.harness.target.Info;
-import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -41,7 +40,6 @@ record ExpiryStorm(long size) implements Fault {
     for (int repeat = 0; repeat < Math.min(episodes, BigData.copies(size)); repeat++) {
       BigData.STRINGS.ensure(session, keys + repeat, size);
     }
-    
   }
 
   @Override
@@ -51,9 +49,15 @@ record ExpiryStorm(long size) implements Fault {
       BigData.STRINGS.ensure(session, key, size);
       long expiredBefore = expired(session);
       episode.begin();
-Duration due = Duration.ofMillis(50 + size / KEYS_PER_MILLI);
-// Never a time that has passed, which would delete the key instead of leaving it to expire.
-session.load(size, (out, i) -> out.command("PEXPIRE", BigData.stringKey(key, i), Math.max(1, (due.toNanos() - episode.elapsedNanos()) / 1_000_000)));
+      Duration due = Duration.ofMillis(50 + size / KEYS_PER_MILLI);
+      // Never a time that has passed, which would delete the key instead of leaving it to expire.
+      session.load(
+          size,
+          (out, i) ->
+              out.command(
+                  "PEXPIRE",
+                  BigData.stringKey(key, i),
+                  Math.max(1, (due.toNanos() - episode.elapsedNanos()) / 1_000_000)));
       var _ = episode.holdUntil(due);
       long giveUpNanos = episode.elapsedNanos() + SWEEP_LIMIT.toNanos();
       var _ =

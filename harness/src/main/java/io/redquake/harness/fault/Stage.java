@@ -48,7 +48,7 @@ final class Stage {
   final Map<String, BladeAgent> agents = new ConcurrentHashMap<>();
 
   final Object backgroundJobs = new Object();
-final AtomicInteger started = new AtomicInteger();
+  final AtomicInteger started = new AtomicInteger();
 
   final Map<Endpoint.Address, Episode> lastOnNode = new ConcurrentHashMap<>();
 

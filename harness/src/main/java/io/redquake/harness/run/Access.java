@@ -46,7 +46,10 @@ final class Access {
               && (profile.info().fields().isEmpty()
                   ? session.attempt("CLUSTER", "SLOTS").elements() > 0
                   : profile.info().number("cluster_enabled") == 1);
-      target = isClusterNode && given.pid().isEmpty() ? Target.clusterAt(given.endpoint()) : given;
+      target =
+          isClusterNode && given.pid().isEmpty()
+              ? Target.at(given.endpoint(), new Seeds.Cluster(List.of(given.endpoint())))
+              : given;
     }
     layout = target == given ? layout : Discovery.of(target.seeds(), contactLimit);
   }

@@ -75,7 +75,10 @@ final class Run {
     try {
       LoadEngine engine = prepare(access);
       try (FaultRun faults =
-          scenario.faults().prepare(access.target(), prefix.text(), clock, writer::write)) {
+          scenario
+              .faults()
+              .forGenerator(plan().shard().number())
+              .prepare(access.target(), prefix.text(), clock, writer::write)) {
         faults.journalIn(folder.path());
         LoadPhase phase = new LoadPhase(access, faults, clock, writer, progress);
         Optional<RunException> failure = load(engine, access, faults, phase);

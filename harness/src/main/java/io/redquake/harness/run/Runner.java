@@ -29,6 +29,10 @@ public record Runner(RunOptions options, Progress progress, Interrupt interrupt)
         throw new UsageException("The baseline cannot be used: " + e.getMessage());
       }
     }
+    if (options.shard() != null && options.shard().count() > 1 && scenario.target().ours()) {
+      throw new UsageException(
+          "--shard needs a target given by its URI: each generator would start a server of its own");
+    }
     Instant startAt = options.startAt();
     if (startAt != null && startAt.isAfter(Instant.now().plusSeconds(86_400))) {
       throw new UsageException("--start-at is more than a day away: " + startAt);

@@ -75,6 +75,11 @@ public record Draft(
     return changed(tree -> NodePaths.with(tree, path, value));
   }
 
+  /** Sets a top-level value, unless the scenario has one. */
+  public Draft withDefault(String key, Node value) {
+    return NodePaths.child(root, key).isPresent() ? this : with(key, value);
+  }
+
   /** Runs these workloads alone, with the parameters that the scenario has for them. */
   public Draft withWorkloads(String origin, List<String> names) {
     List<Node> given = NodePaths.child(root, "workloads").map(Node::asList).orElse(List.of());

@@ -2,7 +2,6 @@ package io.redquake.harness.target;
 
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.topology.Seeds;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
@@ -24,24 +23,6 @@ public interface Target extends AutoCloseable {
       @Override
       public Endpoint endpoint() {
         return endpoint;
-      }
-
-      @Override
-      public void close() {}
-    };
-  }
-
-  /** Somebody's running cluster, by one of its nodes. */
-  static Target clusterAt(Endpoint node) {
-    return new Target() {
-      @Override
-      public Endpoint endpoint() {
-        return node;
-      }
-
-      @Override
-      public Seeds seeds() {
-        return new Seeds.Cluster(List.of(node));
       }
 
       @Override
