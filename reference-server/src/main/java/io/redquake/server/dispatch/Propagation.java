@@ -56,7 +56,7 @@ public final class Propagation {
   }
 
   public boolean isActive() {
-    return !sinks.isEmpty();
+    return !sinks.isEmpty() && targets != 0;
   }
 
   /** Whether a command would now get to a sink of this kind. */
@@ -73,7 +73,9 @@ public final class Propagation {
   public int setTargets(int newTargets) {
     int before = targets;
     if (newTargets != before) {
-      stretches.add(new Stretch(Math.max(unit.size(), MULTI.length), commands, before));
+      if (commands > (stretches.isEmpty() ? 0 : stretches.getLast().commands)) {
+        stretches.add(new Stretch(unit.size(), commands, before));
+      }
       targets = newTargets;
       // A sink may miss the stretch that has the SELECT.
       selected = UNKNOWN;

@@ -43,13 +43,22 @@ final class ImageJob {
   private long copiedBytes;
   private boolean allCopied;
 
-  ImageJob(Keyspace keyspace, Path file, ImageFormat format, long keyDelayNanos, Runnable wake) {
+  ImageJob(
+      Keyspace keyspace,
+      Path draft,
+      Path file,
+      ImageFormat format,
+      long keyDelayNanos,
+      Runnable wake) {
     this.keyspace = keyspace;
     this.keyDelayNanos = keyDelayNanos;
     this.wakeCommandThread = wake;
     snapshot = keyspace.beginSnapshot(this::copy);
     writer =
-        Thread.ofPlatform().name("redquake-save").daemon().unstarted(() -> write(file, format));
+        Thread.ofPlatform()
+            .name("redquake-save")
+            .daemon()
+            .unstarted(() -> write(draft, file, format));
     writer.start();
   }
 
@@ -118,9 +127,8 @@ final class ImageJob {
     }
   }
 
-  private void write(Path file, ImageFormat format) {
+  private void write(Path draft, Path file, ImageFormat format) {
     try {
-      Path draft = DurableFiles.draftOf(file);
       DurableFiles.write(draft, target -> writeKeys(format, target));
       DurableFiles.publish(draft, file);
       written.complete(true);

@@ -68,7 +68,11 @@ final class Images {
             : new DumpFormat(server.keyspace(), sources, settings, logBase);
     long delayNanos = 1_000L * settings.keyDelayMicros.get();
     Runnable wake = () -> server.loop().submit(() -> {});
-    ImageJob job = new ImageJob(server.keyspace(), file, format, delayNanos, wake);
+    // Two servers that were started in one folder share the dump's name, but must not share a
+    // draft.
+    String port = logBase ? "" : server.network().settings().port.get() + "-";
+    Path draft = DurableFiles.draftOf(file.resolveSibling(port + file.getFileName()));
+    ImageJob job = new ImageJob(server.keyspace(), draft, file, format, delayNanos, wake);
     running = new Running(job, purpose, ending, System.currentTimeMillis());
   }
 

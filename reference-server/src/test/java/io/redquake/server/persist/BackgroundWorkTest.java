@@ -126,9 +126,9 @@ class BackgroundWorkTest {
 
   @Test
   void aFailingSaveRefusesWritesUntilOneSucceeds() throws IOException {
-    Path obstacle = Files.createDirectories(folder.resolve("temp-dump.rdb/in-the-way"));
     try (EmbeddedServer server = Data.serve(folder, "--save 3600 1");
         TestClient client = new TestClient(server.port())) {
+      Path obstacle = Files.createDirectories(folder.resolve("dump.rdb/in-the-way"));
       client.run("BGSAVE");
       Data.await(client, "rdb_last_bgsave_status", "err");
       assertThat(client.run("SET a 1")).asString().startsWith("-MISCONF");

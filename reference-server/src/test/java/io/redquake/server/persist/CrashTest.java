@@ -67,8 +67,8 @@ class CrashTest {
         Thread.sleep(20 + random.nextInt(300));
       }
       clients.forEach(CompletableFuture::join);
-      duringSaves += Files.deleteIfExists(folder.resolve("temp-dump.rdb")) ? 1 : 0;
-      duringRewrites += isRewriting() ? 1 : 0;
+      duringSaves += removeDrafts(folder) ? 1 : 0;
+      duringRewrites += removeDrafts(folder.resolve("appendonlydir")) ? 1 : 0;
       verifyDump();
     }
     long total = acknowledged.get(0) + acknowledged.get(1) + acknowledged.get(2);
@@ -117,9 +117,10 @@ class CrashTest {
     }
   }
 
-  private boolean isRewriting() throws IOException {
+  /** Returns whether there were any: the kill came while that file was being written. */
+  private static boolean removeDrafts(Path directory) throws IOException {
     boolean found = false;
-    try (Stream<Path> files = Files.list(folder.resolve("appendonlydir"))) {
+    try (Stream<Path> files = Files.list(directory)) {
       for (Path file : files.toList()) {
         found |= file.getFileName().toString().startsWith("temp-") && Files.deleteIfExists(file);
       }
