@@ -178,7 +178,7 @@ final class Replicas implements Propagation.Sink {
   }
 
   private void forget(Client client) {
-    for (Replica replica : replicas) {
+    for (Replica replica : List.copyOf(replicas)) {
       if (replica.client.id() == client.id()) {
         replicas.remove(replica);
         try {

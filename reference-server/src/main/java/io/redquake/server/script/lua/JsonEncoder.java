@@ -27,19 +27,13 @@ final class JsonEncoder {
   }
 
   private void value(int index, int depth) {
-    int type = lua.type(index);
-    if (type == LuaStack.STRING) {
-      string(index);
-    } else if (type == LuaStack.NUMBER) {
-      number(index);
-    } else if (type == LuaStack.BOOLEAN) {
-      output.add(lua.toBoolean(index) ? "true" : "false");
-    } else if (type == LuaStack.TABLE) {
-      table(index, depth);
-    } else if (type == LuaStack.NIL || type == LuaStack.POINTER) {
-      output.add("null");
-    } else {
-      throw cannot(index, "type not supported");
+    switch (lua.type(index)) {
+      case LuaStack.STRING -> string(index);
+      case LuaStack.NUMBER -> number(index);
+      case LuaStack.BOOLEAN -> output.add(lua.toBoolean(index) ? "true" : "false");
+      case LuaStack.TABLE -> table(index, depth);
+      case LuaStack.NIL, LuaStack.POINTER -> output.add("null");
+      default -> throw cannot(index, "type not supported");
     }
   }
 

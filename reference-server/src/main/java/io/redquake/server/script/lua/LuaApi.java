@@ -127,7 +127,7 @@ final class LuaApi {
 
   static void setHook(long state, long hook, int mask, int count) {
     try {
-      int unused = (int) SET_HOOK.invokeExact(state, hook, mask, count);
+      int _ = (int) SET_HOOK.invokeExact(state, hook, mask, count);
     } catch (Throwable e) {
       throw unexpected(e);
     }
@@ -196,7 +196,7 @@ final class LuaApi {
         return SymbolLookup.libraryLookup(file, Arena.global());
       } finally {
         // At once, since a server that is killed cleans nothing up.
-        boolean unused = file.toFile().delete();
+        boolean _ = file.toFile().delete();
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot unpack " + name, e);
