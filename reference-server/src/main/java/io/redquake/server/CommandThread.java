@@ -59,4 +59,19 @@ final class CommandThread {
       throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }
   }
+
+  /**
+   * Stops as on SIGTERM, from any thread. A load is given up. With {@code force} a busy script is
+   * too, and a failed save is no obstacle. Half of either is never saved.
+   */
+  void requestStop(boolean force) {
+    server
+        .loop()
+        .whileBusy(() -> {
+          if (force || server.keyspace().isLoading()) {
+            server.lifecycle().shutDown(Lifecycle.Save.NEVER, true);
+          }
+        });
+    server.loop().submit(() -> server.lifecycle().shutDown(Lifecycle.Save.IF_CONFIGURED, force));
+  }
 }

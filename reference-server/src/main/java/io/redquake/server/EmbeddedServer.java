@@ -58,8 +58,7 @@ public final class EmbeddedServer implements AutoCloseable {
   /** Stops the server as SIGTERM would, and waits for that. */
   @Override
   public void close() {
-    Server server = thread.server();
-    server.loop().submit(() -> server.lifecycle().shutDown(Lifecycle.Save.IF_CONFIGURED, true));
+    thread.requestStop(true);
     thread.awaitEnd();
   }
 }

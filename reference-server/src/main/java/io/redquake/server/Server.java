@@ -6,6 +6,7 @@ import io.redquake.server.command.InfoSections;
 import io.redquake.server.config.Config;
 import io.redquake.server.config.ConfigLoader;
 import io.redquake.server.config.ForeignSettings;
+import io.redquake.server.config.Setting;
 import io.redquake.server.dispatch.Clients;
 import io.redquake.server.dispatch.CommandTable;
 import io.redquake.server.dispatch.Dispatcher;
@@ -50,7 +51,11 @@ public final class Server {
 
   Server() {
     Features.install(this);
-    ForeignSettings.register(config);
+    List<Setting<?>> withoutEffect = ForeignSettings.register(config);
+    lifecycle.onStart(() ->
+        withoutEffect.stream()
+            .filter(setting -> !setting.isDefault())
+            .forEach(setting -> log.warning(setting.name() + " has no effect on this server")));
   }
 
   public Config config() {

@@ -35,9 +35,8 @@ public final class ServerMain {
   }
 
   private static void stopOnSignal(CommandThread thread) {
-    Server server = thread.server();
-    server.log().warning("Received a signal to stop");
-    server.loop().submit(() -> server.lifecycle().shutDown(Lifecycle.Save.IF_CONFIGURED, false));
+    thread.server().log().warning("Received a signal to stop");
+    thread.requestStop(false);
     exitAfter(thread);
   }
 

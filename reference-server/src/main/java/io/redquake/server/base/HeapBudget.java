@@ -11,6 +11,9 @@ public final class HeapBudget {
   /** Keys and values. */
   public static final long DATA_BYTES = USABLE_BYTES / 2;
 
+  /** What the data may reach in the middle of a transaction or script. */
+  public static final long CEILING_BYTES = USABLE_BYTES / 8 * 5;
+
   /** The input and output buffers of all clients. */
   public static final long BUFFER_BYTES = USABLE_BYTES / 4;
 

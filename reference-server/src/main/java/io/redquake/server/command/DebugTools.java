@@ -8,6 +8,7 @@ import static io.redquake.server.dispatch.Flags.STALE;
 import io.redquake.protocol.resp.Printable;
 import io.redquake.server.Server;
 import io.redquake.server.base.CommandException;
+import io.redquake.server.base.HeapBudget;
 import io.redquake.server.base.Slice;
 import io.redquake.server.config.Setting;
 import io.redquake.server.dispatch.Call;
@@ -17,6 +18,7 @@ import io.redquake.server.number.Doubles;
 import io.redquake.server.store.AccessTracker;
 import io.redquake.server.store.Database;
 import io.redquake.server.store.Entry;
+import io.redquake.server.store.Keyspace;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
@@ -38,7 +40,10 @@ public final class DebugTools {
     debug.add("sleep", 3, "Stop the command thread for that many seconds.", DebugTools::sleep);
     debug.add("object", 3, "Describe how a key is stored.", call -> object(call, server));
     debug.add(
-        "populate", -3, "<count> [<prefix> [<size>]] makes string keys.", DebugTools::populate);
+        "populate",
+        -3,
+        "<count> [<prefix> [<size>]] makes string keys.",
+        call -> populate(call, server.keyspace()));
     debug.add("protocol", 3, "Reply with a sample of the named RESP3 type.", DebugTools::protocol);
     debug.add("log", 3, "Write a message to the log.", call -> log(call, server));
     debug.add("error", 3, "Reply with that error.", call -> call.reply().error(call.text(2)));
@@ -76,7 +81,7 @@ public final class DebugTools {
                 "lru_seconds_idle:" + access.idleSeconds(entry)));
   }
 
-  private static void populate(Call call) {
+  private static void populate(Call call, Keyspace keyspace) {
     if (call.count() > 5) {
       throw call.subcommandSyntax();
     }
@@ -84,6 +89,9 @@ public final class DebugTools {
     String prefix = (call.count() > 3 ? call.text(3) : "key") + ":";
     int size = call.count() > 4 ? (int) call.longBetween(4, 0, Integer.MAX_VALUE) : 0;
     for (long i = 0; i < count; i++) {
+      if (keyspace.bytesUsed() > HeapBudget.DATA_BYTES) {
+        throw new CommandException(MemoryLimit.HEAP_FULL);
+      }
       Slice key = Slice.of(prefix + i);
       byte[] value = Slice.of("value:" + i).bytes();
       if (call.db().peek(key) == null) {

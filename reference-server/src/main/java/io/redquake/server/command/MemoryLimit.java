@@ -17,6 +17,9 @@ public final class MemoryLimit {
   /** What an empty server holds: the command table, settings and shared buffers. */
   static final long BASE_BYTES = 2 << 20;
 
+  static final String HEAP_FULL =
+      "OOM command not allowed when the data fills the Java heap. Delete keys or raise -Xmx.";
+
   private static final long SLICE_NANOS = 500_000;
   private static final int KEYS_PER_CLOCK_READING = 16;
 
@@ -74,9 +77,7 @@ public final class MemoryLimit {
     if (!isOver() || (maxMemory() > 0 && evict())) {
       return null;
     }
-    return usedBytes() > limitBytes
-        ? Admission.OUT_OF_MEMORY
-        : "OOM command not allowed when the data fills the Java heap. Delete keys or raise -Xmx.";
+    return usedBytes() > limitBytes ? Admission.OUT_OF_MEMORY : HEAP_FULL;
   }
 
   private boolean continueEvicting() {

@@ -1,5 +1,8 @@
 package io.redquake.server.config;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * Settings of Redis for what this server lacks or leaves to the JVM, so that a real redis.conf
  * loads. Those that would change who can connect, or where the data lives, are refused.
@@ -31,8 +34,9 @@ public final class ForeignSettings {
 
   private ForeignSettings() {}
 
-  /** Call it last: it leaves out what a feature has declared. */
-  public static void register(Config config) {
+  /** Call it last, as it leaves out what a feature has declared. Returns those without effect. */
+  public static List<Setting<?>> register(Config config) {
+    List<Setting<?>> withoutEffect = new ArrayList<>();
     for (String pair : WITHOUT_EFFECT.strip().replace('\n', ';').split(";", -1)) {
       String[] parts = pair.split("=", 2);
       if (config.find(parts[0]) != null) {
@@ -41,7 +45,7 @@ public final class ForeignSettings {
       if (parts[0].startsWith("lazyfree")) {
         config.bool(parts[0], false);
       } else {
-        config.text(parts[0], parts[1]).manyWords();
+        withoutEffect.add(config.text(parts[0], parts[1]).manyWords());
       }
     }
     for (String pair : FIXED.split(";", -1)) {
@@ -51,6 +55,7 @@ public final class ForeignSettings {
           .manyWords()
           .immutable();
     }
+    return withoutEffect;
   }
 
   private static String only(String supported, String text) {

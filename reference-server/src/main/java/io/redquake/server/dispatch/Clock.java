@@ -15,8 +15,13 @@ final class Clock {
 
   /** Follows the system's time of day, which may have been set. */
   void synchronize() {
-    baseMillis = System.currentTimeMillis();
-    baseNanos = tick();
+    long systemMillis = System.currentTimeMillis();
+    tick();
+    // Moving only when behind brings the base ever closer to the start of a millisecond.
+    if (millis() < systemMillis || millis() > systemMillis + 1) {
+      baseMillis = systemMillis;
+      baseNanos = nanos;
+    }
   }
 
   long tick() {
@@ -29,7 +34,7 @@ final class Clock {
     return nanos;
   }
 
-  /** As of the last tick; less than a millisecond behind the system's, and never ahead. */
+  /** As of the last tick. */
   long millis() {
     return baseMillis + (nanos - baseNanos) / 1_000_000;
   }

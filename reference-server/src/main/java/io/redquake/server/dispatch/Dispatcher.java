@@ -2,6 +2,7 @@ package io.redquake.server.dispatch;
 
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.server.base.CommandException;
+import io.redquake.server.base.HeapBudget;
 import io.redquake.server.base.Log;
 import io.redquake.server.config.Config;
 import io.redquake.server.store.Keyspace;
@@ -14,6 +15,8 @@ public final class Dispatcher {
   /** The longest request or reply of a command that need not be timed by itself. */
   public static final int BRIEF_BYTES = 2_048;
 
+  private static final String HEAP_FULL =
+      "OOM command not allowed when the Java heap has no room for it.";
   private static final byte[] QUEUED = {'+', 'Q', 'U', 'E', 'U', 'E', 'D', '\r', '\n'};
 
   private final CommandTable commands;
@@ -199,7 +202,11 @@ public final class Dispatcher {
       client.running = wasRunning;
     }
     if (keyspace.dirty() != dirty && call.propagatesAsSent && command.has(Flags.WRITE)) {
-      call.forcePropagation();
+      try {
+        call.forcePropagation();
+      } catch (OutOfMemoryError e) {
+        propagation.spoil(e);
+      }
     }
     long nanos =
         repeats && isBrief(command, out.size() - replyStart) ? 0 : clock.tick() - startNanos;
@@ -240,20 +247,47 @@ public final class Dispatcher {
   private void handle(Call call, Command command) {
     RespWriter out = call.reply().writer();
     int mark = out.size();
+    int loggedBytes = propagation.unitBytes();
     String error;
     try {
+      if (command.has(Flags.DENY_OOM) && !fitsHeap(call)) {
+        throw new CommandException(HEAP_FULL);
+      }
       command.handler.handle(call);
       return;
     } catch (CommandException e) {
       error = e.reply();
     } catch (OutOfMemoryError e) {
-      error = "OOM command not allowed when the server's heap is full.";
+      if (command.has(Flags.WRITE) && propagation.unitBytes() != loggedBytes) {
+        propagation.spoil(e);
+      }
+      evictIfHoarding(call.client(), mark);
+      error = HEAP_FULL;
     } catch (RuntimeException e) {
       log.failure(command.name() + " failed", e);
       error = "ERR internal error in '" + command.name() + "': " + e;
     }
     out.truncate(mark);
     call.reply().error(error);
+  }
+
+  /** The last guard, for what admission cannot know: a huge value, or a script that goes on. */
+  private boolean fitsHeap(Call call) {
+    int last = call.count() - 1;
+    long requestBytes = call.offset(last) + (long) call.length(last) - call.offset(0);
+    // It is stored once, and copied on its way to the log and to replicas.
+    return keyspace.bytesUsed() + 4 * requestBytes <= HeapBudget.CEILING_BYTES
+        || keyspace.isLoading()
+        || call.client().role() == Client.Role.PRIMARY;
+  }
+
+  /** Each further reply to a client that does not read would cost a full collection, and fail. */
+  private void evictIfHoarding(Client client, int earlierReplyBytes) {
+    Link link = client.link();
+    if (link != null && earlierReplyBytes > HeapBudget.BUFFER_BYTES / 16) {
+      stats.evictedClients++;
+      link.close();
+    }
   }
 
   private void record(Call call, Command command, long nanos, boolean failed) {

@@ -4,6 +4,7 @@ import io.redquake.protocol.resp.RespWriter;
 import io.redquake.server.base.Slice;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The stream of commands that repeats every change, for the append-only file. What one command,
@@ -36,6 +37,7 @@ public final class Propagation {
   private final RespWriter unit = new RespWriter();
   private final List<Stretch> stretches = new ArrayList<>();
   private int targets = TO_ALL;
+  private @Nullable OutOfMemoryError failure;
   private int commands;
   private int selected = UNKNOWN;
 
@@ -107,8 +109,32 @@ public final class Propagation {
     }
   }
 
-  /** Hands the unit to the sinks. */
+  int unitBytes() {
+    return unit.size();
+  }
+
+  /** A change could not be written down, so the unit must never reach a sink. */
+  void spoil(OutOfMemoryError cause) {
+    failure = cause;
+  }
+
+  /**
+   * Hands the unit to the sinks. If it cannot, the server must stop before it acknowledges more.
+   */
   public void endUnit() {
+    if (failure == null && (commands > 0 || !stretches.isEmpty())) {
+      try {
+        handOver();
+      } catch (OutOfMemoryError e) {
+        failure = e;
+      }
+    }
+    if (failure != null) {
+      throw new IllegalStateException("The heap has no room to log a change", failure);
+    }
+  }
+
+  private void handOver() {
     if (!stretches.isEmpty()) {
       endRestrictedUnit();
     }

@@ -16,6 +16,7 @@ public final class EventLoop {
   private final Timers timers = new Timers();
   private final Queue<Runnable> submitted = new ConcurrentLinkedQueue<>();
   private final List<BooleanSupplier> backgroundWork = new ArrayList<>();
+  private volatile Runnable whileBusy = () -> {};
   private boolean stopping;
 
   public EventLoop(Network network, Dispatcher dispatcher) {
@@ -46,12 +47,18 @@ public final class EventLoop {
    * refused as {@code Admission} says. No timer, submitted task or background work runs.
    */
   public void serveWhileBusy() {
+    whileBusy.run();
     try {
       network.poll(0);
       network.flush();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Has {@link #serveWhileBusy} run {@code task} from now on. Any thread may call it. */
+  public void whileBusy(Runnable task) {
+    whileBusy = task;
   }
 
   /** No more commands run, and the loop ends. */

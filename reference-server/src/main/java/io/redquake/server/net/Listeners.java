@@ -36,8 +36,14 @@ final class Listeners {
       settings.bind.set(settings.bind.isDefault() ? "127.0.0.1" : settings.bind.get());
     }
     if (anyFreePort || settings.port.get() != 0) {
-      for (String address : settings.bind.get().split(" +", -1)) {
-        listenOnTcp(address);
+      List<String> addresses = new ArrayList<>(List.of(settings.bind.get().split(" +", -1)));
+      // Java's IPv6 wildcard takes IPv4 too, and so cannot be bound beside that one.
+      if (addresses.stream().anyMatch(address -> address.matches("-?(\\*|0\\.0\\.0\\.0)"))
+          && addresses.removeIf(address -> address.matches("-?::\\*?"))) {
+        listenOnTcp("-::*");
+      }
+      if (channels.isEmpty()) {
+        addresses.forEach(this::listenOnTcp);
       }
     }
     if (!settings.unixSocket.get().isEmpty()) {
@@ -105,10 +111,9 @@ final class Listeners {
     channels.add(channel);
   }
 
-  /** Without file descriptors to accept with, a listener would be ready for ever. */
-  void setAccepting(boolean accepting) {
+  void resumeAccepting() {
     for (ServerSocketChannel channel : channels) {
-      channel.keyFor(selector).interestOps(accepting ? SelectionKey.OP_ACCEPT : 0);
+      channel.keyFor(selector).interestOps(SelectionKey.OP_ACCEPT);
     }
   }
 

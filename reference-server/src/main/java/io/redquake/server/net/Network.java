@@ -1,7 +1,6 @@
 package io.redquake.server.net;
 
 import io.redquake.server.base.Log;
-import io.redquake.server.base.Slice;
 import io.redquake.server.config.Config;
 import io.redquake.server.dispatch.Client;
 import io.redquake.server.dispatch.Clients;
@@ -10,11 +9,8 @@ import io.redquake.server.dispatch.Dispatcher;
 import io.redquake.server.dispatch.Stats;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.StandardSocketOptions;
-import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
-import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,15 +20,10 @@ import java.util.function.Consumer;
 
 /** Accepts connections, turns their input into commands, and sends the replies. */
 public final class Network {
-  private static final int MAX_ACCEPTS_PER_TURN = 1_000;
-
-  private static final String PROTECTED_MODE =
-      "-DENIED Redis is running in protected mode: no password is set, so only connections over"
-          + " loopback are accepted. Set requirepass or, on a network that you trust, set"
-          + " protected-mode to no.\r\n";
 
   final Clients clients;
   private final NetSettings settings;
+  private final Acceptor acceptor;
   private final Requests requests;
   private final IoThreads ioThreads = new IoThreads();
   private final Stats stats;
@@ -80,6 +71,7 @@ public final class Network {
     }
     listeners = new Listeners(settings, selector);
     limits = new BufferLimits(settings, clients, stats, log);
+    acceptor = new Acceptor(this, stats, log);
     requests = new Requests(settings, commands, dispatcher, clients, limits, log);
   }
 
@@ -139,7 +131,7 @@ public final class Network {
       return;
     }
     if (!(key.attachment() instanceof Connection connection)) {
-      accept((ServerSocketChannel) key.channel());
+      acceptor.accept(key);
     } else if (connection.executing) {
       connection.updateInterest();
     } else {
@@ -245,7 +237,7 @@ public final class Network {
 
   /** Closes idle clients and gives back the buffers of quiet ones. About once a second. */
   public void tidy() {
-    listeners.setAccepting(true);
+    listeners.resumeAccepting();
     nowMillis = System.currentTimeMillis();
     long timeoutMillis = 1_000L * settings.idleTimeoutSeconds.get();
     for (Client client : clients.all()) {
@@ -260,51 +252,6 @@ public final class Network {
         limits.check(connection, nowMillis);
       }
     }
-  }
-
-  private void accept(ServerSocketChannel listener) {
-    try {
-      for (int i = 0; i < MAX_ACCEPTS_PER_TURN; i++) {
-        SocketChannel channel = listener.accept();
-        if (channel == null) {
-          return;
-        }
-        admit(channel);
-      }
-    } catch (IOException e) {
-      log.warning("Accepting a connection failed: " + e.getMessage());
-      listeners.setAccepting(false);
-    }
-  }
-
-  private void admit(SocketChannel channel) throws IOException {
-    try {
-      channel.configureBlocking(false);
-      if (clients.size() >= settings.maxClients.get()) {
-        reject(channel, "-ERR max number of clients reached\r\n");
-        return;
-      }
-      if (channel.supportedOptions().contains(StandardSocketOptions.TCP_NODELAY)) {
-        if (settings.protectedMode.get()
-            && clients.password().isEmpty()
-            && !channel.socket().getInetAddress().isLoopbackAddress()) {
-          reject(channel, PROTECTED_MODE);
-          return;
-        }
-        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-        channel.setOption(StandardSocketOptions.SO_KEEPALIVE, settings.keepAliveSeconds.get() > 0);
-      }
-      SelectionKey key = channel.register(selector, SelectionKey.OP_READ);
-      key.attach(new Connection(this, channel, key));
-    } catch (IOException | OutOfMemoryError goneAlready) {
-      channel.close();
-    }
-  }
-
-  private void reject(SocketChannel channel, String reply) throws IOException {
-    stats.rejectedConnections++;
-    channel.write(ByteBuffer.wrap(Slice.of(reply).bytes()));
-    channel.close();
   }
 
   void forget(Connection connection, SocketChannel channel) {

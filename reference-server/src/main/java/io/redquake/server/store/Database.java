@@ -340,13 +340,9 @@ public final class Database {
 
   void replaceContents(Contents replacement) {
     watchers.forEach((key, watching) -> {
-      Object arriving = replacement.find(replacement.hash(key), key);
       if (contents.find(contents.hash(key), key) != null
-          || (arriving != null && !hasExpired(Records.of(arriving)))) {
+          || replacement.find(replacement.hash(key), key) != null) {
         watching.forEach(Watcher::touch);
-      } else if (arriving != null) {
-        // Absent before and expired now is no change, and its removal must not be one later.
-        replacement.remove(replacement.hash(key), arriving);
       }
     });
     contents = replacement;

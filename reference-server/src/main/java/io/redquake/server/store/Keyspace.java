@@ -156,6 +156,9 @@ public final class Keyspace {
   }
 
   public void swap(Database first, Database second) {
+    // A watched key that arrives expired is no change, and its removal must not be one later.
+    first.watchers.keySet().forEach(second::peek);
+    second.watchers.keySet().forEach(first::peek);
     Contents moved = first.contents;
     if (first.index() != second.index()) {
       first.replaceContents(second.contents);
