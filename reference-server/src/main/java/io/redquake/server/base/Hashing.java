@@ -31,7 +31,7 @@ public final class Hashing {
       first = Words.getInt(bytes, offset);
       last = Words.getInt(bytes, end - 4);
     } else if (length > 0) {
-      first = (bytes[offset] & 0xff) << 8 | (bytes[offset + length / 2] & 0xff);
+      first = (bytes[offset] & 0xffL) << 8 | (bytes[offset + length / 2] & 0xff);
       last = bytes[end - 1];
     }
     return (int) fold(fold(first ^ SECRET, last ^ state) + length, GOLDEN_RATIO);

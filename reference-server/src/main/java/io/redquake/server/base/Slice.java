@@ -29,6 +29,7 @@ public final class Slice implements Comparable<Slice> {
     return of(text.getBytes(ISO_8859_1));
   }
 
+  @SuppressWarnings("ReferenceEquality")
   public Slice wrap(byte[] bytes, int offset, int length) {
     // Storing a reference costs a collector barrier, and the array is nearly always the same.
     if (this.bytes != bytes) {

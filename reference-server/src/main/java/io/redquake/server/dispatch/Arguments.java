@@ -42,6 +42,7 @@ public class Arguments {
   }
 
   /** From {@code first} on, {@code bounds} has an offset and a length for each word. */
+  @SuppressWarnings("ReferenceEquality")
   public final void wrap(byte[] buffer, int[] bounds, int first, int count) {
     if (this.buffer != buffer) {
       this.buffer = buffer;

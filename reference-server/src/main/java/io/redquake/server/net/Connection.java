@@ -249,7 +249,7 @@ final class Connection implements Link {
 
   @Override
   public long unsentBytes() {
-    return client.reply().writer().size() - sent;
+    return (long) client.reply().writer().size() - sent;
   }
 
   @Override

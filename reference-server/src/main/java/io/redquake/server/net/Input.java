@@ -4,6 +4,7 @@ package io.redquake.server.net;
  * A connection's unexecuted input. It is read into an array that all connections share, which stays
  * in the cache; only what is left over moves to an array of the connection's own.
  */
+@SuppressWarnings("ReferenceEquality")
 final class Input {
   private static final byte[] NOTHING = {};
   private static final int MAX_BYTES = Integer.MAX_VALUE - 16;
@@ -16,6 +17,10 @@ final class Input {
 
   long heapBytes() {
     return own.length;
+  }
+
+  boolean isOwn() {
+    return bytes == own;
   }
 
   int size() {

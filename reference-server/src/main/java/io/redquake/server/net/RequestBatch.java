@@ -31,6 +31,7 @@ final class RequestBatch implements ElementPrefetcher.Requests {
   private int size;
   private @Nullable String error;
 
+  @SuppressWarnings("ReferenceEquality")
   void clear(byte[] input, int from) {
     if (buffer != input) {
       buffer = input;

@@ -58,7 +58,7 @@ final class Requests {
             connection.parsedAhead ? connection.ownBatch() : parse(connection, scratch.batch);
         connection.parsedAhead = false;
         more = run(connection, batch, scratch.prefetcher) || connection.receiveLargeValue(scratch);
-        if (connection.input.bytes != scratch.input) {
+        if (connection.input.isOwn()) {
           batch.release();
         }
         limits.check(connection, nowMillis);

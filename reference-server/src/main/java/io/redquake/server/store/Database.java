@@ -115,7 +115,7 @@ public final class Database {
    */
   public void changed(
       Slice key, Value value, EventClass kind, @Nullable String event, long changes) {
-    boolean isNew = value.record == Value.DETACHED;
+    boolean isNew = value.record.length == 0;
     if (isNew && value.size() == 0) {
       delete(key);
       return;

@@ -51,11 +51,11 @@ public final class ExpirySweeper {
     double totalTtlMillis = 0;
     for (Object stored : sample) {
       byte[] record = Records.of(stored);
-      if (record == Value.DETACHED || database.hasExpired(record)) {
-        // The cursor may have gone round, so that a key is in the sample twice.
-        if (record != Value.DETACHED) {
-          database.peek(Records.key(record));
-        }
+      if (record.length == 0) {
+        // The cursor went round, so that this collection was in the sample twice.
+        expired++;
+      } else if (database.hasExpired(record)) {
+        database.peek(Records.key(record));
         afterRemoval.run();
         expired++;
       } else {
