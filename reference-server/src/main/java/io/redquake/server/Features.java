@@ -19,6 +19,7 @@ import io.redquake.server.command.TableCommands;
 import io.redquake.server.command.TransactionCommands;
 import io.redquake.server.command.collection.CollectionCommands;
 import io.redquake.server.persist.Persistence;
+import io.redquake.server.planted.PlantedBugs;
 import io.redquake.server.replication.Replication;
 import io.redquake.server.script.Scripting;
 
@@ -52,5 +53,8 @@ final class Features {
 
     // Scripts, persistence and replication
     Replication.register(server, Persistence.register(server, Scripting.register(server)));
+
+    // Last, so that it finds every command, and the data loaded.
+    PlantedBugs.register(server);
   }
 }

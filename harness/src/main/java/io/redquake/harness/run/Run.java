@@ -179,7 +179,8 @@ final class Run {
             faults.mayHaveEvicted() || (access.profile().canEvict() && !evictedNothing),
             access.profile().durabilityText(),
             scenario.expect().checkBudget(),
-            scenario.expect().staleReads().nanos());
+            scenario.expect().staleReads().nanos(),
+            scenario.faults().size() == 0 && scenario.replication().acknowledgement() == null);
     workloads.check(context, phases, writer::write);
   }
 

@@ -13,6 +13,7 @@ import java.util.List;
  * @param serverSettings its persistence and eviction settings, as text for an explanation
  * @param budget the time that one check may take
  * @param allowedStalenessNanos how old a replica's answer may be; {@code Long.MAX_VALUE} for any
+ * @param faultFree whether the run did nothing that could keep a reply from coming
  */
 public record CheckContext(
     List<Outage> outages,
@@ -20,16 +21,17 @@ public record CheckContext(
     boolean mayHaveEvicted,
     String serverSettings,
     Duration budget,
-    long allowedStalenessNanos) {
+    long allowedStalenessNanos,
+    boolean faultFree) {
 
-  /** Allows a replica's reads any age. */
+  /** Allows a replica's reads any age, and any reply to stay away. */
   public CheckContext(
       List<Outage> outages,
       long allowedLossNanos,
       boolean mayHaveEvicted,
       String serverSettings,
       Duration budget) {
-    this(outages, allowedLossNanos, mayHaveEvicted, serverSettings, budget, Long.MAX_VALUE);
+    this(outages, allowedLossNanos, mayHaveEvicted, serverSettings, budget, Long.MAX_VALUE, false);
   }
 
   /**

@@ -8,6 +8,8 @@ import io.redquake.workloads.kit.Replies;
 import io.redquake.workloads.kit.Values;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
  * One big key and what it must hold: units numbered from 0, which are bytes of a string or elements
@@ -16,6 +18,7 @@ import java.util.BitSet;
 final class BigKey {
   private static final int STRING_PAGE_BYTES = 64 * 1024;
 
+  final int number;
   final Shape shape;
   final String name;
   final int units;
@@ -24,11 +27,15 @@ final class BigKey {
   /** How many units one command adds, reads or removes. */
   final int page;
 
+  /** Its copies that an operation without an answer may have left on the server. */
+  final Queue<String> orphans = new ConcurrentLinkedQueue<>();
+
   private final Values values;
   private final int elementBytes;
   private final byte[] string;
 
-  BigKey(Shape shape, String name, BigKeySettings settings, long seed) {
+  BigKey(int number, Shape shape, String name, BigKeySettings settings, long seed) {
+    this.number = number;
     this.shape = shape;
     this.name = name;
     boolean isString = shape == Shape.STRING;
@@ -38,7 +45,7 @@ final class BigKey {
     values = new Values(seed, 0);
     elementBytes = settings.elementBytes();
     string = new byte[isString ? units : 0];
-    values.write(string, 0, string.length, shape.ordinal(), 0);
+    values.write(string, 0, string.length, this.number, 0);
   }
 
   void preload(Session session) {
@@ -169,7 +176,7 @@ final class BigKey {
 
   private void writeElement(RespWriter out, int number) {
     int start = out.reserveBulk(elementBytes);
-    values.write(out.buffer(), start, elementBytes, shape.ordinal(), number);
+    values.write(out.buffer(), start, elementBytes, this.number, number);
   }
 
   private int nextField(ReplyReader reply) {
@@ -181,7 +188,7 @@ final class BigKey {
   private int number(ReplyReader element) {
     Replies.require(
         element.length() == elementBytes
-            && values.isWhole(element.buffer(), element.offset(), elementBytes, shape.ordinal()));
+            && values.isWhole(element.buffer(), element.offset(), elementBytes, this.number));
     long number = Values.stamp(element.buffer(), element.offset());
     Replies.require(number >= 0 && number < units + passingUnits);
     return (int) number;

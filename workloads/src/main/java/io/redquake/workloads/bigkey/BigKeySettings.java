@@ -16,6 +16,7 @@ record BigKeySettings(
     int stringBytes,
     int elements,
     int elementBytes,
+    int keysPerType,
     int batch,
     int copies,
     Tolerance tolerance,
@@ -24,14 +25,20 @@ record BigKeySettings(
   private static final long MAX_COLLECTION_BYTES = 512L << 20;
 
   static BigKeySettings read(Settings settings) {
+    int stringBytes =
+        settings.get("string-size", Type.bytes(16, 100L << 20), 256L << 10).intValue();
+    int elements = settings.get("elements", Type.integer(1, 5_000_000), 2_000);
+    int elementBytes =
+        settings.get("element-size", Type.bytes(Values.STAMPED_BYTES, 64 << 10), 16L).intValue();
+    // Several spread the load over a cluster, which is not worth it once each takes real memory.
+    boolean areSmall = Math.max(stringBytes, (long) elements * elementBytes) <= 1 << 20;
     BigKeySettings read =
         new BigKeySettings(
             readShapes(settings),
-            settings.get("string-size", Type.bytes(16, 100L << 20), 256L << 10).intValue(),
-            settings.get("elements", Type.integer(1, 5_000_000), 2_000),
-            settings
-                .get("element-size", Type.bytes(Values.STAMPED_BYTES, 64 << 10), 16L)
-                .intValue(),
+            stringBytes,
+            elements,
+            elementBytes,
+            settings.get("keys-per-type", Type.integer(1, 1_000), areSmall ? 3 : 1),
             settings.get("batch", Type.integer(1, 100_000), 500),
             settings.get("copies", Type.integer(1, 1_000), 4),
             Tolerance.read(settings),

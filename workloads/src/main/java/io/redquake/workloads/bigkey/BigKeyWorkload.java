@@ -22,13 +22,14 @@ import io.redquake.workloads.kit.KeyChoice;
 import io.redquake.workloads.kit.NamedProvider;
 import io.redquake.workloads.kit.Replies;
 import io.redquake.workloads.settings.Settings;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** One big key of each type: read whole, scanned and read in part, and copied to be deleted. */
+/** Big keys of each type: read whole, scanned and read in part, and copied to be deleted. */
 public final class BigKeyWorkload extends CallWorkload {
   /** Kinds of entry: data was missing in one reply, or in a whole scan; a deleted key was there. */
   static final int MISSING = 0;
@@ -53,7 +54,7 @@ public final class BigKeyWorkload extends CallWorkload {
     }
   }
 
-  private final List<BigKey> keys;
+  private final List<BigKey> keys = new ArrayList<>();
   private final Copies copies;
   private long preloadSentNanos;
   private long preloadAckedNanos;
@@ -62,13 +63,15 @@ public final class BigKeyWorkload extends CallWorkload {
     super(
         context,
         settings.mix(),
-        KeyChoice.uniform(settings.shapes().size()),
+        KeyChoice.uniform(settings.shapes().size() * settings.keysPerType()),
         "contents",
         "contents and counts were right, and every scan returned all that stayed");
-    keys =
-        settings.shapes().stream()
-            .map(shape -> new BigKey(shape, nameOf(shape.ordinal()), settings, context.seed()))
-            .toList();
+    for (int i = 0; i < settings.keysPerType(); i++) {
+      for (Shape shape : settings.shapes()) {
+        String name = key(keys.size(), shape.name().toLowerCase(Locale.ROOT));
+        keys.add(new BigKey(keys.size(), shape, name, settings, context.seed()));
+      }
+    }
     copies = new Copies(this, settings);
   }
 
@@ -112,7 +115,7 @@ public final class BigKeyWorkload extends CallWorkload {
         (reply, i) -> {
           BigKey key = keys.get((int) i);
           if (!key.isFull(Replies.integer(reply))) {
-            reads.record(sincePreload(reads.entry(key.shape.ordinal(), MISSING)));
+            reads.record(sincePreload(reads.entry(key.number, MISSING)));
           }
         });
   }
@@ -126,7 +129,7 @@ public final class BigKeyWorkload extends CallWorkload {
     Absences.judge(
         review,
         history,
-        shape -> "all of " + nameOf(shape),
+        number -> "all of " + nameOf(number),
         interrupted.or(entry -> entry.kind == SURVIVED));
     history.forEach(
         review.budget(),
@@ -149,7 +152,7 @@ public final class BigKeyWorkload extends CallWorkload {
   /** Records the operation that {@code call} belongs to, unless what it found {@code isRight}. */
   Step expect(boolean isRight, Client client, Call call, BigKey key, int kind) {
     if (!isRight) {
-      Entry entry = call.entry(key.shape.ordinal(), kind, Outcome.OK);
+      Entry entry = call.entry(key.number, kind, Outcome.OK);
       entry.startNanos = call.operation().sentNanos();
       client.recorder().add(sincePreload(entry));
     }
@@ -169,8 +172,8 @@ public final class BigKeyWorkload extends CallWorkload {
     return Absences.since(read, preloadSentNanos, preloadAckedNanos);
   }
 
-  private String nameOf(long shape) {
-    return key(shape, Shape.values()[(int) shape].name().toLowerCase(Locale.ROOT));
+  private String nameOf(long number) {
+    return keys.get((int) number).name;
   }
 
   private final class WholeRead extends Call {

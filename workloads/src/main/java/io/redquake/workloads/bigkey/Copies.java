@@ -10,13 +10,10 @@ import io.redquake.workloads.kit.Client;
 import io.redquake.workloads.kit.Ratio;
 import io.redquake.workloads.kit.Replies;
 import io.redquake.workloads.kit.Tolerance;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -32,9 +29,6 @@ final class Copies {
   private final Semaphore free;
   private final AtomicLong made = new AtomicLong();
 
-  /** By shape, copies that an operation without an answer may have left on the server. */
-  private final Map<Shape, Queue<String>> orphans = new EnumMap<>(Shape.class);
-
   private final Map<String, Ratio> removalMillis = new LinkedHashMap<>();
   private final Ratio skipped = Ratio.percent("deletions skipped because no copy was free");
 
@@ -43,9 +37,6 @@ final class Copies {
     tolerance = settings.tolerance();
     limit = settings.copies();
     free = new Semaphore(limit);
-    for (Shape shape : Shape.values()) {
-      orphans.put(shape, new ConcurrentLinkedQueue<>());
-    }
     for (String way : List.of("del", "unlink", "trim", "expire")) {
       removalMillis.put("copy-" + way, Ratio.plain("mean milliseconds to " + way + " a copy"));
     }
@@ -70,7 +61,7 @@ final class Copies {
     private final String way;
     private final BigKey key;
     private final String copy;
-    private final Queue<String> leftBehind;
+
     private boolean copied;
     private int trimmed;
     private long copiedNanos;
@@ -82,13 +73,12 @@ final class Copies {
       this.way = way;
       this.key = key;
       copy = key.name + ":copy:" + made.incrementAndGet();
-      leftBehind = Objects.requireNonNull(orphans.get(key.shape));
     }
 
     @Override
     protected int write(RespWriter out) {
       if (!copied) {
-        String orphan = leftBehind.poll();
+        String orphan = key.orphans.poll();
         if (orphan != null) {
           out.command("UNLINK", orphan);
         }
@@ -127,7 +117,7 @@ final class Copies {
 
     @Override
     protected void unanswered(Outcome outcome) {
-      leftBehind.add(copy);
+      key.orphans.add(copy);
       free.release();
     }
 

@@ -111,6 +111,7 @@ public final class BatchWorkload extends LedgerWorkload {
     private final int probes;
     private final int steps;
     private int acknowledged;
+    private int recorded;
     private long value;
     private long firstProbe;
     private boolean broken;
@@ -163,12 +164,17 @@ public final class BatchWorkload extends LedgerWorkload {
 
     @Override
     protected void unanswered(Outcome outcome) {
-      if (acknowledged > 0) {
-        ledger.raised(this, countOf(value), acknowledged);
-      }
+      recordRun();
       ledger.unanswered(this, outcome, steps - acknowledged);
       progress.known = outcome == Outcome.OK ? ledger : null;
       progress.knownValue = value;
+    }
+
+    private void recordRun() {
+      if (acknowledged > recorded) {
+        ledger.raised(this, countOf(value), (long) acknowledged - recorded);
+        recorded = acknowledged;
+      }
     }
 
     private void follow(int place, long result) {
@@ -178,7 +184,10 @@ public final class BatchWorkload extends LedgerWorkload {
       boolean isKnown =
           acknowledged > 0
               || (progress.known == ledger && countOf(result - step) == countOf(before));
-      if (isKnown && result != before + step) {
+      if (isKnown && result != before + step && operation().redirected()) {
+        // Other batches ran in between, so the ledger gets this one in parts.
+        recordRun();
+      } else if (isKnown && result != before + step) {
         broken = true;
         Supplier<Proof> proof =
             () ->

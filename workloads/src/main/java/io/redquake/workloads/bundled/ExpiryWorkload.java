@@ -141,12 +141,25 @@ public final class ExpiryWorkload extends CallWorkload {
     }
   }
 
-  private final class AskTime extends Command {
+  /** Begins with a command on a key of the burst, so that a cluster asks the node that has it. */
+  private final class AskTime extends Call {
+    private final long number = numbers.next(client);
     private final long ttl;
 
     AskTime(Client client, long ttl) {
-      super(client, "TIME");
+      super(client);
       this.ttl = ttl;
+    }
+
+    @Override
+    protected int write(RespWriter out) {
+      out.command("EXISTS", keyOf(number, 0)).command("TIME");
+      return 2;
+    }
+
+    @Override
+    protected String describe() {
+      return "TIME";
     }
 
     @Override
@@ -159,14 +172,15 @@ public final class ExpiryWorkload extends CallWorkload {
 
   /** One key with a TTL from now or, after {@code time}, a burst of them with one instant. */
   private final class Write extends Call {
-    private final long number = numbers.next(client);
+    private final long number;
     private final long ttl;
-    private final @Nullable Call time;
+    private final @Nullable AskTime time;
     private final long instantMillis;
     private final int keys;
 
-    Write(Client client, long ttl, @Nullable Call time, long instantMillis) {
+    Write(Client client, long ttl, @Nullable AskTime time, long instantMillis) {
       super(client);
+      number = time == null ? numbers.next(client) : time.number;
       this.ttl = ttl;
       this.time = time;
       this.instantMillis = instantMillis;

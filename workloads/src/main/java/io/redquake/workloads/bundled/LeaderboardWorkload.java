@@ -41,7 +41,7 @@ public final class LeaderboardWorkload extends CountingWorkload {
 
     @Override
     public Function<WorkloadContext, Workload> configure(Settings parameters) {
-      int boards = parameters.get("boards", Type.integer(1, 1_000), 4);
+      int boards = parameters.get("boards", Type.integer(1, 1_000), 15);
       KeyChoice players = KeyChoice.read(parameters, "players", 1_000, KeyChoice.Distribution.ZIPF);
       int top = parameters.get("top", Type.integer(1, 10_000), 10);
       List<OperationType> mix =
@@ -77,9 +77,10 @@ public final class LeaderboardWorkload extends CountingWorkload {
     long number = counter(board, player);
     return switch (operation) {
       case "score" ->
-          new Count(client, number, CounterChecker.INCREMENT, "ZINCRBY", key(board), 1, player);
+          new Count(
+              client, number, CounterChecker.INCREMENT, "ZINCRBY", boardKey(board), 1, player);
       case "look-up" ->
-          new Count(client, number, CounterChecker.READ, "ZSCORE", key(board), player);
+          new Count(client, number, CounterChecker.READ, "ZSCORE", boardKey(board), player);
       default -> new Top(client, board, player);
     };
   }
@@ -89,15 +90,19 @@ public final class LeaderboardWorkload extends CountingWorkload {
     FinalReads reads = finalReads(session);
     reads.each(
         counter(boards, 0),
-        number -> new Object[] {"ZSCORE", key(number / players), number % players},
+        number -> new Object[] {"ZSCORE", boardKey(number / players), number % players},
         (reply, number) -> reads.record(number, CounterChecker.READ, Replies.stored(reply, 0)));
   }
 
   @Override
   protected CounterChecker checker(Review review, KeyHistory operations) {
     int number = operations.key();
-    String name = "the score of player " + number % players + " in " + key(number / players);
+    String name = "the score of player " + number % players + " in " + boardKey(number / players);
     return new CounterChecker(review, operations, name);
+  }
+
+  private String boardKey(long board) {
+    return key(board, "board");
   }
 
   private long counter(int board, long player) {
@@ -125,7 +130,7 @@ public final class LeaderboardWorkload extends CountingWorkload {
     private final int sample;
 
     Top(Client client, int board, int sample) {
-      super(client, "ZREVRANGE", key(board), 0, top - 1, "WITHSCORES");
+      super(client, "ZREVRANGE", boardKey(board), 0, top - 1, "WITHSCORES");
       this.board = board;
       this.sample = sample;
     }

@@ -77,7 +77,7 @@ public final class LockWorkload extends CallWorkload {
 
     @Override
     public Function<WorkloadContext, Workload> configure(Settings settings) {
-      KeyChoice locks = KeyChoice.read(settings, "locks", 16, KeyChoice.Distribution.UNIFORM);
+      KeyChoice locks = KeyChoice.read(settings, "locks", 64, KeyChoice.Distribution.UNIFORM);
       Tolerance tolerance = Tolerance.read(settings);
       Parameters parameters =
           new Parameters(
@@ -87,7 +87,7 @@ public final class LockWorkload extends CallWorkload {
               settings.get("forget", Type.SHARE, 0.001),
               settings.get("hot-ttl", Tolerance.TTL_MILLIS, 100L),
               settings.get("mutex", Type.FLAG, true));
-      List<OperationType> mix = Mix.read(settings, pipelined("lock", 2), pipelined("read-hot", 1));
+      List<OperationType> mix = Mix.read(settings, pipelined("lock", 5), pipelined("read-hot", 1));
       return context -> new LockWorkload(context, mix, parameters);
     }
   }

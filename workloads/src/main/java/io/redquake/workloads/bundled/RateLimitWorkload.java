@@ -60,7 +60,7 @@ public final class RateLimitWorkload extends CallWorkload {
 
     @Override
     public Function<WorkloadContext, Workload> configure(Settings parameters) {
-      KeyChoice keys = KeyChoice.read(parameters, "keys", 100, KeyChoice.Distribution.ZIPF);
+      KeyChoice keys = KeyChoice.read(parameters, "keys", 100, KeyChoice.Distribution.UNIFORM);
       int limit = parameters.get("limit", Type.integer(1, 1_000_000_000), 100);
       Tolerance tolerance = Tolerance.read(parameters);
       long windowMillis = tolerance.readTtlMillis(parameters, "window", Duration.ofSeconds(1));

@@ -1,11 +1,11 @@
 package io.redquake.workloads.bundled;
 
 import static io.redquake.workloads.api.OperationType.pipelined;
-import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.protocol.resp.ReplyType;
 import io.redquake.protocol.resp.RespWriter;
+import io.redquake.workloads.api.Figure;
 import io.redquake.workloads.api.OperationType;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.api.Step;
@@ -13,6 +13,7 @@ import io.redquake.workloads.api.Workload;
 import io.redquake.workloads.api.WorkloadContext;
 import io.redquake.workloads.check.RegisterChecker;
 import io.redquake.workloads.check.Review;
+import io.redquake.workloads.check.Staleness;
 import io.redquake.workloads.history.Outcome;
 import io.redquake.workloads.kit.Call;
 import io.redquake.workloads.kit.CallWorkload;
@@ -32,8 +33,8 @@ import java.util.function.Function;
 
 /** SET of values that are never written twice, and GET. Every read must be linearizable. */
 public final class RegisterWorkload extends CallWorkload {
-  private static final byte[] SET = "SET".getBytes(US_ASCII);
-  private static final byte[] GET = "GET".getBytes(US_ASCII);
+  private static final byte[] SET = new RespWriter().array(3).bulk("SET").toByteArray();
+  private static final byte[] GET = new RespWriter().array(2).bulk("GET").toByteArray();
 
   public static final class Provider extends NamedProvider {
     public Provider() {
@@ -45,7 +46,8 @@ public final class RegisterWorkload extends CallWorkload {
       KeyChoice keys = KeyChoice.read(parameters, "keys", 1_000, KeyChoice.Distribution.UNIFORM);
       Range size =
           parameters.get("value-size", Range.of(Type.bytes(1, 100L << 20)), Range.exactly(32));
-      List<OperationType> mix = Mix.read(parameters, pipelined("write", 1), pipelined("read", 2));
+      List<OperationType> mix =
+          Mix.read(parameters, pipelined("write", 1), OperationType.staleRead("read", 2));
       return context -> new RegisterWorkload(context, mix, keys, size);
     }
   }
@@ -54,6 +56,7 @@ public final class RegisterWorkload extends CallWorkload {
   private final Range valueSize;
   private final Values values;
   private final Sequence writes;
+  private final Staleness staleness = new Staleness();
 
   private RegisterWorkload(
       WorkloadContext context, List<OperationType> mix, KeyChoice keys, Range valueSize) {
@@ -76,7 +79,7 @@ public final class RegisterWorkload extends CallWorkload {
     FinalReads reads = finalReads(session);
     reads.each(
         keys,
-        number -> new Object[] {GET, key(number)},
+        number -> new Object[] {"GET", key(number)},
         (reply, number) -> reads.record(number, RegisterChecker.READ, writeOf(number, reply)));
   }
 
@@ -86,7 +89,13 @@ public final class RegisterWorkload extends CallWorkload {
     review.needFinalRead(finalStateWasRead());
     history.forEachKey(
         review.budget(),
-        operations -> new RegisterChecker(review, operations, key(operations.key())).check());
+        operations ->
+            new RegisterChecker(review, operations, key(operations.key())).check(staleness));
+  }
+
+  @Override
+  public List<Figure> figures() {
+    return staleness.figures();
   }
 
   /** The number of the write whose value was read. */
@@ -116,7 +125,7 @@ public final class RegisterWorkload extends CallWorkload {
     @Override
     protected int write(RespWriter out) {
       int length = Math.max(Values.STAMPED_BYTES, valueSize.pick(client.rng()));
-      int start = out.array(3).bulk(SET).bulk(key(number)).reserveBulk(length);
+      int start = writeKey(out.raw(SET), number).reserveBulk(length);
       values.write(out.buffer(), start, length, number, write);
       return 1;
     }
@@ -135,7 +144,9 @@ public final class RegisterWorkload extends CallWorkload {
 
     @Override
     protected void unanswered(Outcome outcome) {
-      record(number, RegisterChecker.WRITE, outcome, write, 0);
+      boolean wasQuiet = context.pipeline() == 1 && operation().error() == null;
+      record(
+          number, RegisterChecker.WRITE, outcome, write, wasQuiet ? RegisterChecker.UNANSWERED : 0);
     }
   }
 
@@ -149,7 +160,7 @@ public final class RegisterWorkload extends CallWorkload {
 
     @Override
     protected int write(RespWriter out) {
-      out.array(2).bulk(GET).bulk(key(number));
+      writeKey(out.raw(GET), number);
       return 1;
     }
 
@@ -167,7 +178,8 @@ public final class RegisterWorkload extends CallWorkload {
 
     @Override
     protected Step answered(ReplyReader reply) {
-      record(number, RegisterChecker.READ, Outcome.OK, writeOf(number, reply), 0);
+      int kind = operation().onReplica() ? RegisterChecker.REPLICA_READ : RegisterChecker.READ;
+      record(number, kind, Outcome.OK, writeOf(number, reply), operation().measuredCount());
       return Step.OK;
     }
   }

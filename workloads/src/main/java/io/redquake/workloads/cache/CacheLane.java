@@ -82,7 +82,7 @@ final class CacheLane {
     }
     if (reply.isNull()) {
       measuredMisses += operation.measuredCount();
-      presence.missed(misses, key, connection, operation.sentNanos(), nowNanos);
+      presence.missed(misses, key, connection, operation, nowNanos);
       return Step.OK;
     }
     return notAsAsked("a read", key, operation, reply, nowNanos, connection);

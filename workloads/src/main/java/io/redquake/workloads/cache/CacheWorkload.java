@@ -91,7 +91,11 @@ public final class CacheWorkload implements Workload {
   public List<OperationType> operations() {
     return weights.entrySet().stream()
         .map(kind ->
-            OperationType.pipelined(kind.getKey().name().toLowerCase(Locale.ROOT), kind.getValue()))
+            new OperationType(
+                kind.getKey().name().toLowerCase(Locale.ROOT),
+                kind.getValue(),
+                false,
+                kind.getKey() == Kind.GET || kind.getKey() == Kind.MGET))
         .toList();
   }
 
@@ -146,7 +150,15 @@ public final class CacheWorkload implements Workload {
             run,
             review -> {
               if (!run.mayHaveEvicted()) {
-                Absences.judge(review, misses, names::of);
+                // On a replica a miss is an old answer, which is as old as the write that it
+                // missed.
+                Absences.judge(
+                    review,
+                    misses,
+                    names::of,
+                    miss ->
+                        miss.kind == Presence.ON_REPLICA
+                            && Absences.ageNanos(miss) <= run.allowedStalenessNanos());
               }
             }));
   }

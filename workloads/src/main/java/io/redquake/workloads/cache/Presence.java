@@ -1,5 +1,6 @@
 package io.redquake.workloads.cache;
 
+import io.redquake.workloads.api.Operation;
 import io.redquake.workloads.check.Absences;
 import io.redquake.workloads.history.Entry;
 import io.redquake.workloads.history.Outcome;
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Which keys must be there, and by which write: all that is needed to judge a miss. */
 final class Presence {
+  /** The kind of entry for a miss on a replica. */
+  static final int ON_REPLICA = 1;
+
   private static final int MAX_TRACKED_KEYS = 10_000_000;
   private static final long NANOS_PER_MILLI = 1_000_000;
   private static final long LOW_HALF = 0xFFFF_FFFFL;
@@ -49,7 +53,8 @@ final class Presence {
   }
 
   /** Records a miss, unless the key may have expired or was not yet written. */
-  void missed(Recorder recorder, int key, int connection, long startNanos, long endNanos) {
+  void missed(Recorder recorder, int key, int connection, Operation operation, long endNanos) {
+    long startNanos = operation.sentNanos();
     long times = writes != null && key < writes.length() ? writes.getOpaque(key) : 0;
     long sentNanos = originNanos + (times >>> 32) * NANOS_PER_MILLI;
     long ackedNanos = originNanos + (times & LOW_HALF) * NANOS_PER_MILLI;
@@ -62,7 +67,16 @@ final class Presence {
     }
     // Whichever write the server applied last, it did so after this one was sent.
     if (endNanos - sentNanos < lifeNanos) {
-      Entry read = recorder.entry().set(key, 0, Outcome.OK, connection, startNanos, endNanos);
+      Entry read =
+          recorder
+              .entry()
+              .set(
+                  key,
+                  operation.onReplica() ? ON_REPLICA : 0,
+                  Outcome.OK,
+                  connection,
+                  startNanos,
+                  endNanos);
       recorder.add(Absences.since(read, sentNanos, ackedNanos));
     }
   }

@@ -21,6 +21,11 @@ public final class Absences {
     return read.values(read.startNanos - writeAckedNanos, writeAckedNanos - writeSentNanos);
   }
 
+  /** How long before the read began the write had been acknowledged. */
+  public static long ageNanos(Entry read) {
+    return read.value;
+  }
+
   /**
    * Judges a history of absences. Each key counts as one lost write, which is a lower bound.
    *

@@ -3,6 +3,7 @@ package io.redquake.workloads.check;
 import io.redquake.workloads.api.CheckResult.Witness;
 import io.redquake.workloads.history.KeyHistory;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -11,6 +12,12 @@ import java.util.stream.IntStream;
  * and its extra the number of writes that it added, or may have added.
  */
 public final class LedgerChecker {
+  /** The kind of entry for an operation that may have run out of its turn. */
+  public static final int REDIRECTED = 1;
+
+  /** More than a connection has in flight. */
+  private static final int MAX_LOOK_AHEAD = 20_000;
+
   private final Review review;
   private final KeyHistory ledger;
   private final String key;
@@ -19,6 +26,7 @@ public final class LedgerChecker {
   /** The acknowledged operations that the counter still holds, oldest first. */
   private final IntArrayList held = new IntArrayList();
 
+  private final BitSet taken = new BitSet();
   private long expected;
   private long unknownWrites;
 
@@ -30,22 +38,45 @@ public final class LedgerChecker {
   }
 
   public void check() {
-    for (int i = 0; i < ledger.size(); i++) {
-      if (!ledger.isOk(i)) {
-        unknownWrites += ledger.extra(i);
-        continue;
-      }
-      long found = ledger.value(i);
-      if (found < expected) {
-        rollBack(i);
-      } else if (found - expected > unknownWrites) {
-        surplus(i);
-      } else {
-        unknownWrites -= found - expected;
-      }
-      expected = found + ledger.extra(i);
-      held.add(i);
+    boolean mayBeOutOfOrder =
+        IntStream.range(0, ledger.size()).anyMatch(i -> ledger.kind(i) == REDIRECTED);
+    for (int i = 0; i < ledger.size(); i = taken.nextClearBit(i)) {
+      boolean isAhead = ledger.isOk(i) && ledger.value(i) > expected;
+      take(mayBeOutOfOrder && isAhead ? overtaken(i) : i);
     }
+  }
+
+  /** An operation that was in flight with this one and may have run next; or else this one. */
+  private int overtaken(int index) {
+    review.budget().check();
+    int lowest = index;
+    for (int i = index + 1; i < Math.min(ledger.size(), index + MAX_LOOK_AHEAD); i++) {
+      if (!taken.get(i) && ledger.start(i) <= ledger.end(index)) {
+        if (!ledger.isOk(i)) {
+          return i;
+        }
+        lowest = ledger.value(i) >= expected && ledger.value(i) < ledger.value(lowest) ? i : lowest;
+      }
+    }
+    return lowest;
+  }
+
+  private void take(int index) {
+    taken.set(index);
+    if (!ledger.isOk(index)) {
+      unknownWrites += ledger.extra(index);
+      return;
+    }
+    long found = ledger.value(index);
+    if (found < expected) {
+      rollBack(index);
+    } else if (found - expected > unknownWrites) {
+      surplus(index);
+    } else {
+      unknownWrites -= found - expected;
+    }
+    expected = found + ledger.extra(index);
+    held.add(index);
   }
 
   private void rollBack(int noticer) {

@@ -21,7 +21,17 @@ public final class RegisterChecker {
   public static final int WRITE = 0;
 
   public static final int READ = 1;
+
+  /** Its extra is 1 if it belongs to the measured phase. */
+  public static final int REPLICA_READ = 2;
+
   public static final long NOTHING = 0;
+
+  /** A write's extra, if it was alone on its connection and nothing at all came back. */
+  public static final long UNANSWERED = 1;
+
+  private static final long WITHHELD_NANOS = 1_000_000_000;
+  private static final long STILL_SERVING_NANOS = 100_000_000;
 
   private static final int NONE = -1;
 
@@ -46,13 +56,17 @@ public final class RegisterChecker {
     writeOfValue.defaultReturnValue(NONE);
   }
 
-  public void check() {
+  public void check(Staleness staleness) {
     for (int i = 0; i < operations.size(); i++) {
       if (operations.kind(i) == WRITE) {
         writeOfValue.put(operations.value(i), i);
       }
     }
     review.rollbacks().inEachEra(operations, this::checkEra);
+    checkReplicaReads(staleness);
+    if (review.isFaultFree()) {
+      findWithheldReply();
+    }
     BitSet counted = new BitSet();
     review.rollbacks().outages().forEach(outage -> countLostWrites(outage, counted));
   }
@@ -105,6 +119,17 @@ public final class RegisterChecker {
       return;
     }
     int write = writeOfValue.get(value);
+    if (wasWritten(read, write)) {
+      if (firstToEnd[write] == NONE || operations.end(read) < operations.end(firstToEnd[write])) {
+        firstToEnd[write] = read;
+      }
+      if (operations.start(read) > operations.start(lastToStart[write])) {
+        lastToStart[write] = read;
+      }
+    }
+  }
+
+  private boolean wasWritten(int read, int write) {
     if (write == NONE) {
       review.check().violation(() -> proof("returned a value that was never written to it", read));
     } else if (operations.outcome(write) == Outcome.FAILED) {
@@ -112,12 +137,72 @@ public final class RegisterChecker {
     } else if (operations.end(read) < operations.start(write)) {
       review.check().violation(() -> proof("returned a value before it was sent", read, write));
     } else {
-      if (firstToEnd[write] == NONE || operations.end(read) < operations.end(firstToEnd[write])) {
-        firstToEnd[write] = read;
+      return true;
+    }
+    return false;
+  }
+
+  /** A replica's answer is as old as the first acknowledged write that surely replaced it. */
+  private void checkReplicaReads(Staleness staleness) {
+    Timeline fromTheEnd = null;
+    for (int i = 0; i < operations.size(); i++) {
+      int read = i;
+      boolean empty = operations.value(read) == NOTHING;
+      if (operations.kind(read) != REPLICA_READ
+          || !(empty || wasWritten(read, writeOfValue.get(operations.value(read))))) {
+        continue;
       }
-      if (operations.start(read) > operations.start(lastToStart[write])) {
-        lastToStart[write] = read;
+      if (fromTheEnd == null) {
+        fromTheEnd =
+            new Timeline(
+                operations.size(),
+                this::isLastingWrite,
+                w -> ~operations.start(w),
+                w -> ~operations.end(w));
       }
+      int newer = fromTheEnd.bestBefore(~writtenBy(read));
+      long ageNanos =
+          newer == NONE ? 0 : Math.max(0, operations.start(read) - operations.end(newer));
+      staleness.read(
+          review,
+          operations.extra(read) == 1,
+          ageNanos,
+          empty,
+          () -> proof(Staleness.describe(review, ageNanos), newer, read));
+    }
+  }
+
+  private boolean isLastingWrite(int index) {
+    return operations.kind(index) == WRITE
+        && operations.isOk(index)
+        && !review.rollbacks().mayUndo(operations, index);
+  }
+
+  /** The server applied a write and went on answering others, but its own reply never came. */
+  private void findWithheldReply() {
+    int last = operations.size() - 1;
+    for (int i = 0; i <= last; i++) {
+      int write = i;
+      if (operations.outcome(write) != Outcome.UNKNOWN
+          || operations.extra(write) != UNANSWERED
+          || operations.end(write) - operations.start(write) < WITHHELD_NANOS
+          || firstToEnd[write] == NONE) {
+        continue;
+      }
+      review.budget().check();
+      int read = firstToEnd[write];
+      String sentence =
+          "a write to %s was applied and others were served, but its reply did not come in %s"
+              .formatted(key, Proof.time(operations.end(write) - operations.start(write)));
+      IntStream.rangeClosed(0, last)
+          .filter(later -> operations.isOk(later) && operations.end(later) < operations.end(write))
+          .filter(later -> operations.start(later) - operations.end(read) > STILL_SERVING_NANOS)
+          .findFirst()
+          .ifPresent(later ->
+              review
+                  .check()
+                  .violation(
+                      () -> new Proof(sentence, witness(write), witness(read), witness(later))));
     }
   }
 

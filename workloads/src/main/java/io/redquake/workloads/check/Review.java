@@ -47,6 +47,14 @@ public final class Review {
     return context.mayHaveEvicted();
   }
 
+  public long allowedStalenessNanos() {
+    return context.allowedStalenessNanos();
+  }
+
+  public boolean isFaultFree() {
+    return context.faultFree();
+  }
+
   /** Says that this check reports lost writes, and whether it finds every one. */
   public void countLoss(boolean exactly) {
     countsLoss = true;

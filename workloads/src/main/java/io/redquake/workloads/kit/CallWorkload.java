@@ -1,5 +1,8 @@
 package io.redquake.workloads.kit;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.redquake.protocol.resp.Decimals;
 import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.workloads.api.Actor;
@@ -27,6 +30,7 @@ public abstract class CallWorkload implements Workload {
 
   private final List<OperationType> operations;
   private final String stem;
+  private final byte[] stemBytes;
   private final Rng[] rngs;
   private final KeyChoice.Picker[] pickers;
   private boolean finalStateWasRead;
@@ -41,6 +45,7 @@ public abstract class CallWorkload implements Workload {
     this.context = context;
     this.operations = operations;
     stem = context.keyPrefix() + context.name() + ":";
+    stemBytes = stem.getBytes(UTF_8);
     check = new Check(context.name(), property, promise);
     history = new History(context.historyFolder(), "operations", context.threads());
     rngs = new Rng[context.threads()];
@@ -119,6 +124,14 @@ public abstract class CallWorkload implements Workload {
   /** The key with this number. */
   public final String key(long number) {
     return stem + number;
+  }
+
+  /** Writes {@link #key(long)} as a bulk string, without allocating. */
+  protected final RespWriter writeKey(RespWriter out, long number) {
+    int start = out.reserveBulk(stemBytes.length + Decimals.length(number));
+    System.arraycopy(stemBytes, 0, out.buffer(), start, stemBytes.length);
+    Decimals.write(number, out.buffer(), start + stemBytes.length);
+    return out;
   }
 
   /** A key in the cluster slot that all keys of {@code group} share. */

@@ -48,7 +48,10 @@ public final class Ledgers implements AutoCloseable {
     }
 
     private void record(Call call, Outcome outcome, long before, long writes) {
-      history.recorder(call.client.thread()).add(call.entry(id, 0, outcome).values(before, writes));
+      int kind = call.operation().redirected() ? LedgerChecker.REDIRECTED : 0;
+      history
+          .recorder(call.client.thread())
+          .add(call.entry(id, kind, outcome).values(before, writes));
     }
   }
 

@@ -23,7 +23,7 @@ public final class Mix {
             double weight =
                 weights.get(type.name(), Type.number(0, 1e9), given ? 0 : type.weight());
             if (weight > 0) {
-              mix.add(new OperationType(type.name(), weight, type.exclusive()));
+              mix.add(new OperationType(type.name(), weight, type.exclusive(), type.staleRead()));
             }
           }
           return mix;

@@ -56,7 +56,10 @@ class BruteForceTest {
 
     assertAgrees(
         expected,
-        judge(context(0), entries, (review, key) -> new RegisterChecker(review, key, "k").check()));
+        judge(
+            context(0),
+            entries,
+            (review, key) -> new RegisterChecker(review, key, "k").check(new Staleness())));
   }
 
   @Property(tries = 20_000, seed = "2")

@@ -1,0 +1,189 @@
+package io.redquake.benchmarks.checks;
+
+import io.redquake.benchmarks.Child;
+import io.redquake.workloads.api.CheckContext;
+import io.redquake.workloads.api.CheckResult;
+import io.redquake.workloads.check.Check;
+import io.redquake.workloads.check.CounterChecker;
+import io.redquake.workloads.check.ListAppendChecker;
+import io.redquake.workloads.check.ListSteps;
+import io.redquake.workloads.check.RegisterChecker;
+import io.redquake.workloads.check.Review;
+import io.redquake.workloads.check.Staleness;
+import io.redquake.workloads.history.Entry;
+import io.redquake.workloads.history.History;
+import io.redquake.workloads.history.KeyHistory;
+import io.redquake.workloads.history.Outcome;
+import io.redquake.workloads.kit.Rng;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/**
+ * How fast long histories are recorded and checked. Each is that of a simulated server and 50
+ * connections, and is checked in a fresh JVM with a 2 GB heap, on one core, from its files.
+ */
+@Command(name = "checks.CheckerBenchmark", mixinStandardHelpOptions = true)
+public final class CheckerBenchmark implements Callable<Integer> {
+  private static final int CONNECTIONS = 50;
+  private static final int THREADS = 2;
+  private static final int KEYS = 1_000;
+  private static final int GROUPS = 16;
+  private static final int LISTS = 4;
+  private static final int PER_GROUP = ListAppendChecker.MAX_TRANSACTIONS - 1;
+  private static final int NANOS_APART = 2_000;
+  private static final int ONE_UNKNOWN_IN = 10_000;
+
+  @Option(names = "--operations")
+  int operations = 20_000_000;
+
+  @Option(names = "--checkers", split = ",", defaultValue = "register,counter,list-append")
+  List<String> checkers = new ArrayList<>();
+
+  @Option(names = "--in-this-jvm", hidden = true)
+  boolean inThisJvm;
+
+  private final Rng rng = new Rng(1, 0);
+  private final long[] values = new long[KEYS];
+  private final byte[][][] lists = new byte[GROUPS][LISTS][PER_GROUP];
+  private final int[][] lengths = new int[GROUPS][LISTS];
+  private final ListSteps steps = new ListSteps();
+
+  public static void main(String[] arguments) {
+    System.exit(new CommandLine(new CheckerBenchmark()).execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    if (inThisJvm) {
+      measure(checkers.getFirst());
+      return 0;
+    }
+    System.out.println(
+        "| Checker | Million checked a second | Bytes each | Nanoseconds to simulate and record one |");
+    System.out.println("| --- | --- | --- | --- |");
+    for (String checker : checkers) {
+      List<Object> command = new ArrayList<>();
+      command.add(Path.of(System.getProperty("java.home"), "bin", "java"));
+      command.addAll(
+          List.of("-Xmx2g", "-cp", System.getProperty("java.class.path"), getClass().getName()));
+      command.addAll(List.of("--in-this-jvm", "--checkers", checker, "--operations", operations));
+      try (Child child = new Child(Child.GENERATOR_CORE, command)) {
+        System.out.print(child.awaitSuccess());
+      }
+    }
+    return 0;
+  }
+
+  private void measure(String checker) throws IOException {
+    Path folder = Files.createTempDirectory("redquake-history");
+    try (History history = new History(folder, checker, THREADS)) {
+      long startNanos = System.nanoTime();
+      for (int number = 0; number < operations; number++) {
+        history
+            .recorder(number % THREADS)
+            .add(simulate(checker, number, history.recorder(number % THREADS).entry()));
+      }
+      long recordedNanos = System.nanoTime();
+      Check check = new Check(checker, "benchmark", "it held");
+      check.judged(operations);
+      CheckContext context = new CheckContext(List.of(), 0, false, "", Duration.ofHours(1));
+      CheckResult result =
+          check.conclude(
+              context, review -> history.forEachKey(review.budget(), checker(checker, review)));
+      if (result.outcome() != CheckResult.Outcome.VALID) {
+        throw new IllegalStateException(result.toString());
+      }
+      System.out.printf(
+          Locale.ROOT,
+          "| `%s` | %.1f | %.0f | %.0f |%n",
+          checker,
+          operations * 1e3 / (System.nanoTime() - recordedNanos),
+          (double) history.bytes() / operations,
+          (double) (recordedNanos - startNanos) / operations);
+    } finally {
+      try (Stream<Path> files = Files.list(folder)) {
+        for (Path file : files.toList()) {
+          Files.delete(file);
+        }
+      }
+      Files.delete(folder);
+    }
+  }
+
+  private static Consumer<KeyHistory> checker(String name, Review review) {
+    return switch (name) {
+      case "register" -> key -> new RegisterChecker(review, key, "key").check(new Staleness());
+      case "counter" -> key -> new CounterChecker(review, key, "key").check();
+      case "list-append" -> new ListAppendChecker(review, LISTS, _ -> "group")::check;
+      default -> throw new IllegalArgumentException("There is no checker " + name);
+    };
+  }
+
+  /** The operation that the server runs in turn {@code number}, while about 50 are in flight. */
+  private Entry simulate(String checker, int number, Entry entry) {
+    long nanos = (long) (number + CONNECTIONS) * NANOS_APART;
+    int spread = CONNECTIONS * NANOS_APART;
+    int key = rng.below(KEYS);
+    boolean writes = rng.nextBoolean();
+    Outcome outcome = writes && rng.below(ONE_UNKNOWN_IN) == 0 ? Outcome.UNKNOWN : Outcome.OK;
+    entry.set(
+        key,
+        0,
+        outcome,
+        number % CONNECTIONS,
+        nanos - rng.below(spread),
+        nanos + rng.below(spread));
+    switch (checker) {
+      case "register" -> {
+        entry.kind = writes ? RegisterChecker.WRITE : RegisterChecker.READ;
+        values[key] = writes ? number + 1L : values[key];
+      }
+      case "counter" -> {
+        entry.kind = writes ? CounterChecker.INCREMENT : CounterChecker.READ;
+        values[key] += writes ? 1 : 0;
+      }
+      default -> {
+        return transaction(number % GROUPS, number / GROUPS, entry);
+      }
+    }
+    return entry.values(values[key], 0);
+  }
+
+  /** As the workload makes them, with a final read after each group's last. */
+  private Entry transaction(int lane, int count, Entry entry) {
+    int number = count % (PER_GROUP + 1);
+    boolean isFinal = number == PER_GROUP;
+    int touched = isFinal ? (1 << LISTS) - 1 : 1 + rng.below((1 << LISTS) - 1);
+    steps.clear();
+    for (int list = 0; list < LISTS; list++) {
+      int length = number == 0 ? 0 : lengths[lane][list];
+      if ((touched & 1 << list) != 0 && !isFinal && rng.nextBoolean()) {
+        lists[lane][list][length++] = (byte) number;
+        steps.append(list, length);
+      } else if ((touched & 1 << list) != 0) {
+        steps.read(list, length);
+        for (int i = 0; i < length; i++) {
+          steps.put(lists[lane][list][i]);
+        }
+      }
+      lengths[lane][list] = length;
+    }
+    if (isFinal) {
+      entry.connection = Entry.FINAL_READ;
+      entry.outcome = Outcome.OK;
+    }
+    entry.key = (long) count / (PER_GROUP + 1) * GROUPS + lane;
+    return steps.into(entry.values(number, 0));
+  }
+}
