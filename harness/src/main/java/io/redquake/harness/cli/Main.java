@@ -40,6 +40,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DiffCommand.class,
       ReportCommand.class,
       MergeCommand.class,
+      BigKeysCommand.class,
       CleanupCommand.class,
       ServerCommand.class,
       ProxyCommand.class,

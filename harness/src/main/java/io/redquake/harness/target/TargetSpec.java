@@ -286,15 +286,9 @@ public final class TargetSpec {
     return file;
   }
 
-  /** The absolute path of a file that a scenario or flag names. It may begin with {@code ~/}. */
+  /** As {@link Settings#file}. */
   public static Path userFile(Settings target, String name) {
-    Path file =
-        name.startsWith("~/")
-            ? Path.of(System.getProperty("user.home"), name.substring(2))
-            : target.folder().resolve(name);
-    // A flag's path starts from the working folder, wherever the scenario is.
-    boolean fromHere = !Files.exists(file) && Files.exists(Path.of(name));
-    return (fromHere ? Path.of(name) : file).toAbsolutePath().normalize();
+    return target.file(name);
   }
 
   private static Path onPath(String name, Map<String, String> environment) {

@@ -14,6 +14,9 @@ final class RdbInput {
   /** Three bytes of LZF stand for 264 at most. */
   private static final int MAX_LZF_RATIO = 88;
 
+  /** Enough for a string's lengths and, however they are compressed, its first 16 bytes. */
+  private static final int PEEK_BYTES = 64;
+
   private static final ChunkDecoder LZF = new VanillaChunkDecoder();
   private static final byte[] NO_CONTENT = {};
 
@@ -21,6 +24,7 @@ final class RdbInput {
   private final long size;
   private final byte[] buffer;
   private final RdbString compressed = new RdbString();
+  private final RdbString skipped = new RdbString();
   private long bufferStart;
   private int at;
   private int end;
@@ -59,6 +63,68 @@ final class RdbInput {
 
   long readLength() throws IOException {
     return lengthAfter(readByte());
+  }
+
+  /** Steps over numbers that are written as lengths but may use all 64 bits, such as ids. */
+  void skipNumbers(int count) throws IOException {
+    for (int i = 0; i < count; i++) {
+      readNumber();
+    }
+  }
+
+  long readNumber() throws IOException {
+    int first = readByte();
+    return first == Format.LENGTH_64_BITS ? readBigEndian(8) : lengthAfter(first);
+  }
+
+  void skip(int count) throws IOException {
+    for (int i = 0; i < count; i++) {
+      readByte();
+    }
+  }
+
+  /** Steps over a string, and returns its length. */
+  int skipString() throws IOException {
+    readString(skipped, false);
+    return skipped.length();
+  }
+
+  /**
+   * Fills {@code head} with the first bytes of the next string, or as many as it has, and stays in
+   * front of that string.
+   */
+  void peekString(byte[] head) throws IOException {
+    if (end - at < PEEK_BYTES && bufferStart + end < size) {
+      refill();
+    }
+    int start = at;
+    int first = readByte();
+    if (first == Format.STRING_LZF) {
+      skipNumbers(1);
+      peekCompressed(head, (int) Math.min(head.length, readLength()));
+    } else {
+      long count = Math.min(head.length, lengthAfter(first));
+      for (int i = 0; i < count; i++) {
+        head[i] = (byte) readByte();
+      }
+    }
+    at = start;
+  }
+
+  /** The library decodes only whole strings, and a string may be larger than the heap. */
+  private void peekCompressed(byte[] head, int count) throws IOException {
+    for (int done = 0; done < count; ) {
+      int control = readByte();
+      int copied = control >> 5;
+      int run = copied == 0 ? control + 1 : copied + 2 + (copied == 7 ? readByte() : 0);
+      int distance = copied == 0 ? 0 : ((control & 0x1f) << 8 | readByte()) + 1;
+      if (distance > done) {
+        throw new RdbException("Damaged compressed string", offset());
+      }
+      for (int stop = Math.min(count, done + run); done < stop; done++) {
+        head[done] = distance == 0 ? (byte) readByte() : head[done - distance];
+      }
+    }
   }
 
   void readString(RdbString target) throws IOException {
@@ -160,8 +226,11 @@ final class RdbInput {
   private void refill() throws IOException {
     crcBeforeBuffer = checksum();
     bufferStart += at;
+    int kept = end - at;
+    System.arraycopy(buffer, at, buffer, 0, kept);
     at = 0;
-    end = source.readNBytes(buffer, 0, (int) Math.min(buffer.length, size - bufferStart));
+    int wanted = (int) Math.min(buffer.length, size - bufferStart) - kept;
+    end = kept + source.readNBytes(buffer, kept, wanted);
     if (end == 0) {
       throw new RdbException("The data ends too early", bufferStart);
     }

@@ -8,13 +8,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * Streams a dump file of Redis 7.2 or older to a visitor. It holds one string or one compact node
- * at a time, however large the file.
+ * Streams a dump file to a visitor. It holds one string or one compact node at a time, however
+ * large the file. It reads the content of Redis 7.2's files and older ones, and surveys newer ones
+ * and Valkey's too.
  */
 public final class RdbReader {
+  private static final int HEADER_BYTES = 9;
+
   private final RdbInput input;
   private final RdbVisitor visitor;
   private final ValueReader values;
+  private final ValueSizer sizer;
+  private boolean valkey;
   private final RdbString name = new RdbString();
   private final RdbString text = new RdbString();
   private long database;
@@ -26,9 +31,13 @@ public final class RdbReader {
     this.input = input;
     this.visitor = visitor;
     this.values = new ValueReader(input);
+    this.sizer = new ValueSizer(input);
   }
 
-  /** Reads the dump at the start of {@code file}, and returns the offset at which it ends. */
+  /**
+   * Reads the dump at the start of {@code file}, and returns the offset at which it ends. A {@link
+   * RdbSurveyor} gets the values' sizes in place of their content.
+   */
   public static long read(Path file, RdbVisitor visitor) throws IOException {
     try (InputStream source = Files.newInputStream(file)) {
       return read(source, Files.size(file), visitor);
@@ -57,16 +66,21 @@ public final class RdbReader {
   }
 
   private int header() throws IOException {
-    input.readBytes(text, Format.MAGIC.length() + 4, true);
+    input.readBytes(text, HEADER_BYTES, true);
     String header = new String(text.copy(), ISO_8859_1);
-    if (!header.matches(Format.MAGIC + "[0-9]{4}")) {
+    boolean survey = visitor instanceof RdbSurveyor;
+    valkey = survey && header.startsWith(Format.VALKEY_MAGIC);
+    String magic = valkey ? Format.VALKEY_MAGIC : Format.MAGIC;
+    if (!header.matches(magic + "[0-9]+")) {
       throw new RdbException("Not a Redis dump: wrong signature", 0);
     }
-    int version = Integer.parseInt(header.substring(Format.MAGIC.length()));
-    if (version < 1 || version > Format.VERSION) {
+    int version = Integer.parseInt(header.substring(magic.length()));
+    int newest =
+        valkey ? Format.NEWEST_VALKEY_VERSION : survey ? Format.NEWEST_REDIS_VERSION : Format.VERSION;
+    if (version < 1 || version > newest) {
       throw new RdbException(
-          "Unsupported format version " + version + " (the newest is " + Format.VERSION + ")",
-          Format.MAGIC.length());
+          "Unsupported format version " + version + " (the newest is " + newest + ")",
+          magic.length());
     }
     return version;
   }
@@ -100,16 +114,42 @@ public final class RdbReader {
       }
       case Format.EARLY_FUNCTION ->
           throw new RdbException("Unsupported function of a 7.0 release candidate", start);
-      case Format.MODULE_DATA -> throw new RdbException("Unsupported module data", start);
-      default -> key(RdbType.of(code, start), start);
+      case Format.SLOT_SIZES -> input.skipNumbers(3);
+      case Format.MODULE_DATA, Format.KEY_DATA_OR_SLOT_IMPORT -> skipForeignData(code, start);
+      default -> key(valkey ? RdbType.ofValkey(code, start) : RdbType.of(code, start), start);
     }
     return true;
+  }
+
+  /** A survey can do without it; a server that loads the file cannot. */
+  private void skipForeignData(int code, long start) throws IOException {
+    if (!(visitor instanceof RdbSurveyor)) {
+      throw new RdbException("Unsupported module data", start);
+    }
+    if (code == Format.MODULE_DATA) {
+      input.skipNumbers(1);
+      sizer.skipModuleFields();
+    } else if (valkey) {
+      input.skipString();
+      for (long ranges = input.readLength(); ranges > 0; ranges--) {
+        input.skipNumbers(2);
+      }
+    } else {
+      for (long classes = input.readLength(); classes > 0; classes--) {
+        input.skip(Integer.BYTES);
+        sizer.skipModuleFields();
+      }
+    }
   }
 
   private void key(RdbType type, long start) throws IOException {
     input.readString(name);
     RdbKey key = new RdbKey(database, name, type, expiresAtMillis, idleSeconds, frequency, start);
-    values.read(type, visitor.key(key));
+    if (visitor instanceof RdbSurveyor surveyor) {
+      surveyor.key(key, sizer.measure(type));
+    } else {
+      values.read(type, visitor.key(key));
+    }
     expiresAtMillis = RdbKey.ABSENT;
     idleSeconds = RdbKey.ABSENT;
     frequency = RdbKey.ABSENT;

@@ -24,7 +24,15 @@ public enum RdbType {
   LIST_OF_LISTPACKS(18, Kind.LIST),
   STREAM_2(19, Kind.STREAM),
   SET_LISTPACK(20, Kind.SET),
-  STREAM_3(21, Kind.STREAM);
+  STREAM_3(21, Kind.STREAM),
+  EARLY_EXPIRING_HASH(22, Kind.HASH),
+  EARLY_EXPIRING_HASH_LISTPACK(23, Kind.HASH),
+  EXPIRING_HASH(24, Kind.HASH),
+  EXPIRING_HASH_LISTPACK(25, Kind.HASH),
+  STREAM_4(26, Kind.STREAM),
+  STREAM_5(27, Kind.STREAM),
+  ARRAY(28, Kind.ARRAY),
+  VALKEY_EXPIRING_HASH(22, Kind.HASH);
 
   /** The data type that a user sees. */
   public enum Kind {
@@ -34,6 +42,7 @@ public enum RdbType {
     SORTED_SET,
     HASH,
     STREAM,
+    ARRAY,
     MODULE
   }
 
@@ -41,7 +50,9 @@ public enum RdbType {
 
   static {
     for (RdbType type : values()) {
-      BY_CODE[type.code] = type;
+      if (type != VALKEY_EXPIRING_HASH) {
+        BY_CODE[type.code] = type;
+      }
     }
   }
 
@@ -59,6 +70,14 @@ public enum RdbType {
       throw new RdbException("Unknown value type " + code, offset);
     }
     return type;
+  }
+
+  /** From code 22 on, Valkey 9 and Redis go separate ways. */
+  static RdbType ofValkey(int code, long offset) throws RdbException {
+    if (code > VALKEY_EXPIRING_HASH.code) {
+      throw new RdbException("Unknown value type " + code, offset);
+    }
+    return code == VALKEY_EXPIRING_HASH.code ? VALKEY_EXPIRING_HASH : of(code, offset);
   }
 
   int code() {

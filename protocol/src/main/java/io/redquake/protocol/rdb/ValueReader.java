@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.redquake.protocol.rdb.PackedEntries.Layout;
 import java.io.IOException;
 
-/** Reads a value of any {@link RdbType} and hands it on element by element. */
+/** Reads a value that Redis 7.2 knows, other than a stream, and hands it on element by element. */
 final class ValueReader {
   private static final int PLAIN_NODE = 1;
   private static final int PACKED_NODE = 2;
@@ -38,8 +38,7 @@ final class ValueReader {
       case LIST_ZIPLIST, HASH_ZIPLIST, SORTED_SET_ZIPLIST -> packed(Layout.ZIPLIST, type, visitor);
       case SET_LISTPACK, HASH_LISTPACK, SORTED_SET_LISTPACK ->
           packed(Layout.LISTPACK, type, visitor);
-      case STREAM_1, STREAM_2, STREAM_3, EARLY_MODULE, MODULE ->
-          throw new RdbException("Unsupported " + type.kind() + " value", input.offset());
+      default -> throw new RdbException("Unsupported " + type.kind() + " value", input.offset());
     }
     visitor.end(input.offset());
   }
@@ -48,7 +47,7 @@ final class ValueReader {
   private void part(RdbType type, ValueVisitor visitor) throws IOException {
     if (type == RdbType.LIST_OF_ZIPLISTS) {
       packed(Layout.ZIPLIST, type, visitor);
-    } else if (type == RdbType.LIST_OF_LISTPACKS && nodeIsPacked()) {
+    } else if (type == RdbType.LIST_OF_LISTPACKS && nodeIsPacked(input)) {
       packed(Layout.LISTPACK, type, visitor);
     } else {
       input.readString(first, visitor.readsContent());
@@ -65,7 +64,7 @@ final class ValueReader {
     }
   }
 
-  private boolean nodeIsPacked() throws IOException {
+  static boolean nodeIsPacked(RdbInput input) throws IOException {
     long container = input.readLength();
     if (container != PLAIN_NODE && container != PACKED_NODE) {
       throw new RdbException("Damaged list node", input.offset() - 1);

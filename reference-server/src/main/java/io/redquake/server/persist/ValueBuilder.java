@@ -38,8 +38,8 @@ class ValueBuilder implements ValueVisitor {
           case SET -> new SetValue();
           case SORTED_SET -> new SortedSetValue();
           case HASH -> new HashValue();
-          // The reader refuses the last two before it shows an element.
-          case STRING, STREAM, MODULE -> null;
+          // The reader refuses the last three before it shows an element.
+          case STRING, STREAM, ARRAY, MODULE -> null;
         };
   }
 

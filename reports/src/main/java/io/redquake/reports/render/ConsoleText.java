@@ -34,8 +34,9 @@ public final class ConsoleText {
     return String.join(System.lineSeparator(), lines.stream().map(Show::plain).toList());
   }
 
-  private static void add(Table table, List<String> lines) {
-    List<List<String>> rows = new ArrayList<>(table.rows().stream().limit(MOST_ROWS).toList());
+  /** A table's header and rows, in aligned columns. */
+  public static List<String> layOut(Table table) {
+    List<List<String>> rows = new ArrayList<>(table.rows());
     rows.addFirst(table.header());
     List<StringBuilder> texts = rows.stream().map(row -> new StringBuilder()).toList();
     for (int column = 0; column < table.header().size(); column++) {
@@ -46,8 +47,13 @@ public final class ConsoleText {
         texts.get(row).append("  ").append(padded(rows.get(row).get(column), width, numeric));
       }
     }
+    return texts.stream().map(text -> text.toString().stripTrailing()).toList();
+  }
+
+  private static void add(Table table, List<String> lines) {
+    List<List<String>> rows = table.rows().stream().limit(MOST_ROWS).toList();
     lines.add("");
-    texts.forEach(text -> lines.add(text.toString().stripTrailing()));
+    lines.addAll(layOut(new Table(table.title(), table.header(), rows)));
     if (table.rows().size() > MOST_ROWS) {
       lines.add("  and " + (table.rows().size() - MOST_ROWS) + " more in the report");
     }

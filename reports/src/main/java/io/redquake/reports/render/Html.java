@@ -25,9 +25,9 @@ public final class Html {
 
   private Html() {}
 
-  static String page(String template, Report report) {
+  public static String page(String template, Object model) {
     StringOutput page = new StringOutput(1 << 18);
-    TEMPLATES.render(template, report, page);
+    TEMPLATES.render(template, model, page);
     return page.toString();
   }
 

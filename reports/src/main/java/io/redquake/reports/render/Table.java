@@ -8,13 +8,13 @@ import java.util.regex.Pattern;
 /** Rows of text, for any of the formats to lay out. */
 public record Table(String title, List<String> header, List<List<String>> rows) {
   private static final Pattern FIGURE =
-      Pattern.compile("[0-9][0-9,.]*( ?[a-zA-Z/%]{1,3})?|not seen|" + Show.MISSING);
+      Pattern.compile("~?[0-9][0-9,.]*( ?[a-zA-Z/%]{1,3})?|not seen|" + Show.MISSING);
 
-  static Table of(String title, String... header) {
+  public static Table of(String title, String... header) {
     return new Table(title, List.of(header), new ArrayList<>());
   }
 
-  void add(String... cells) {
+  public void add(String... cells) {
     rows.add(List.of(cells));
   }
 

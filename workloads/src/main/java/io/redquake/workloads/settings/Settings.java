@@ -1,5 +1,6 @@
 package io.redquake.workloads.settings;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -135,6 +136,17 @@ public final class Settings {
   /** The folder that relative file names start from. */
   public Path folder() {
     return folder;
+  }
+
+  /** The absolute path of a file that a scenario or flag names. It may begin with {@code ~/}. */
+  public Path file(String name) {
+    Path file =
+        name.startsWith("~/")
+            ? Path.of(System.getProperty("user.home"), name.substring(2))
+            : folder.resolve(name);
+    // A flag's path starts from the working folder, wherever the scenario is.
+    boolean fromHere = !Files.exists(file) && Files.exists(Path.of(name));
+    return (fromHere ? Path.of(name) : file).toAbsolutePath().normalize();
   }
 
   /** A problem with one key, or with the whole mapping if that key is not given. */

@@ -1,0 +1,89 @@
+package io.redquake.workloads.replay;
+
+import io.redquake.protocol.resp.ReplyReader;
+import io.redquake.workloads.api.RunException;
+import io.redquake.workloads.api.Session;
+import io.redquake.workloads.kit.KeyPlaces;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** The keys among millions of captured commands, from a few questions to the server. */
+public final class CapturedKeys {
+  /** A keyword or a count, on which the places of a command's keys may depend. */
+  private static final Pattern SHAPING_WORD = Pattern.compile("[a-zA-Z]{1,14}|[0-9]{1,3}");
+
+  private static final int MOST_SHAPES = 100_000;
+
+  /** From COMMAND INFO; {@code last} counts from the end if it is negative. */
+  private record Spec(long first, long last, long step, boolean movable) {}
+
+  private final Session session;
+  private final Map<String, Optional<Spec>> specs = new HashMap<>();
+  private final Map<List<String>, BitSet> byShape = new HashMap<>();
+
+  public CapturedKeys(Session session) {
+    this.session = session;
+  }
+
+  /** Which words are keys. The caller must not change the result. */
+  public BitSet placesIn(Logged command) {
+    List<String> words = command.words();
+    BitSet places = new BitSet();
+    if (command.callsScript()) {
+      int count = words.get(2).matches("[0-9]{1,9}") ? Integer.parseInt(words.get(2)) : 0;
+      places.set(3, Math.min(words.size(), 3 + count));
+      return places;
+    }
+    Spec spec = specOf(command.name()).orElse(null);
+    if (spec == null || spec.movable || spec.first <= 0) {
+      return spec == null ? places : asked(command);
+    }
+    long last = Math.min(spec.last < 0 ? words.size() + spec.last : spec.last, words.size() - 1);
+    for (long place = spec.first; place <= last; place += Math.max(1, spec.step)) {
+      places.set((int) place);
+    }
+    return places;
+  }
+
+  boolean isKnown(String name) {
+    return specOf(name).isPresent();
+  }
+
+  private BitSet asked(Logged command) {
+    List<String> shape =
+        IntStream.range(0, command.words().size())
+            .mapToObj(i -> i == 0 || SHAPING_WORD.matcher(command.words().get(i)).matches() ? command.keyword(i) : "")
+            .toList();
+    if (byShape.size() >= MOST_SHAPES) {
+      byShape.clear();
+    }
+    return byShape.computeIfAbsent(
+        shape, _ -> KeyPlaces.of(session, IntStream.range(0, shape.size()).mapToObj(command::bytes).toList()));
+  }
+
+  private Optional<Spec> specOf(String name) {
+    return specs.computeIfAbsent(name, this::askForSpec);
+  }
+
+  private Optional<Spec> askForSpec(String name) {
+    ReplyReader reply = session.attempt("COMMAND", "INFO", name.toLowerCase(Locale.ROOT));
+    if (reply.isError()) {
+      throw new RunException("Only COMMAND INFO can tell which words are keys, and the server refused it: " + reply.text());
+    }
+    if (reply.elements() == 0 || reply.next().isNull()) {
+      return Optional.empty();
+    }
+    boolean movable = false;
+    // Past the name and the arity, to the flags.
+    for (int flags = reply.next().next().next().elements(); flags > 0; flags--) {
+      movable |= reply.next().text().equals("movablekeys");
+    }
+    return Optional.of(new Spec(reply.next().longOr(0), reply.next().longOr(0), reply.next().longOr(1), movable));
+  }
+}
