@@ -2,6 +2,7 @@
 @import io.redquake.reports.compare.Side
 @import io.redquake.reports.facts.Check
 @import io.redquake.reports.render.ComparisonReport
+@import io.redquake.reports.render.SideTables
 @import io.redquake.reports.render.Table
 @import io.redquake.reports.text.Show
 @import java.util.List
@@ -17,6 +18,12 @@
   <div class="card list">@template.parts.checks(violations)</div>
 </section>
 @endif
+@endfor
+@for(Table table : SideTables.of(comparison.sides()))
+<section>
+  <h2>${table.title()}</h2>
+  <div class="card">@template.parts.table(table)</div>
+</section>
 @endfor
 @if(!comparison.candidates().isEmpty())
 <div>

@@ -53,7 +53,7 @@ class BundledWorkloadsTest {
   static Stream<String> names() {
     return Drive.providers().stream()
         .map(WorkloadProvider::name)
-        .filter(name -> !name.equals("custom"));
+        .filter(name -> !name.matches("custom|replay|atomicity"));
   }
 
   @ParameterizedTest

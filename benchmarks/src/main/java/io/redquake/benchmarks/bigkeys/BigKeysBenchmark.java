@@ -69,14 +69,21 @@ public final class BigKeysBenchmark implements Callable<Integer> {
     Path folder = Files.createTempDirectory("redquake-bigkeys");
     Path dump = folder.resolve("dump.rdb");
     try (RealServer server = RealServer.start(program, folder);
-        Session session = SocketSession.open(Endpoint.loopback(server.port()), Duration.ofMinutes(5))) {
+        Session session =
+            SocketSession.open(Endpoint.loopback(server.port()), Duration.ofMinutes(5))) {
       session.call("EVAL", PlantedKeys.SCRIPT, 0, keys);
       session.call("SAVE");
       if (!offlineOnly) {
         Object[] cli = {program.resolveSibling("redis-cli"), "-p", server.port(), "--bigkeys"};
         row(name + " | live", folder, "--target", server.uri(), cli);
       }
-      row(name + " | offline", folder, "--rdb", dump, program.resolveSibling("redis-check-rdb"), dump);
+      row(
+          name + " | offline",
+          folder,
+          "--rdb",
+          dump,
+          program.resolveSibling("redis-check-rdb"),
+          dump);
     } finally {
       Files.deleteIfExists(dump);
     }
@@ -102,8 +109,13 @@ public final class BigKeysBenchmark implements Callable<Integer> {
 
   private static void requirePlantedKeys(Path json) throws IOException {
     Map<String, Long> found =
-        RunFiles.JSON.readTree(json).path("keys").valueStream()
-            .collect(Collectors.toMap(key -> key.path("key").asString(), key -> key.path("elements").asLong()));
+        RunFiles.JSON
+            .readTree(json)
+            .path("keys")
+            .valueStream()
+            .collect(
+                Collectors.toMap(
+                    key -> key.path("key").asString(), key -> key.path("elements").asLong()));
     Files.delete(json);
     if (!found.equals(PlantedKeys.ELEMENTS)) {
       throw new IllegalStateException("Not the planted keys: " + found);

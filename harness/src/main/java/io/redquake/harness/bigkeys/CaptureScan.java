@@ -29,10 +29,14 @@ public final class CaptureScan {
   public static void run(Path capture, Session session, Findings findings) {
     CaptureScan scan = new CaptureScan(session);
     var _ = Capture.read(capture, Long.MAX_VALUE, scan::count);
-    scan.uses.forEach(
-        (key, count) -> findings.addHot(key.name.getBytes(ISO_8859_1), key.database, count[0], HotKey.Source.CAPTURE));
+    scan.uses.forEach((key, count) ->
+        findings.addHot(
+            key.name.getBytes(ISO_8859_1), key.database, count[0], HotKey.Source.CAPTURE));
     if (scan.undercount > 0) {
-      findings.note("The capture has so many keys that a hot key's count may be up to " + scan.undercount + " too low.");
+      findings.note(
+          "The capture has so many keys that a hot key's count may be up to "
+              + scan.undercount
+              + " too low.");
     }
   }
 
@@ -40,7 +44,10 @@ public final class CaptureScan {
     // A script's own commands follow its call, and name the keys that it really used.
     if (!command.callsScript()) {
       keys.placesIn(command).stream()
-          .forEach(place -> uses.computeIfAbsent(new Key(command.database(), command.words().get(place)), _ -> new long[1])[0]++);
+          .forEach(place ->
+              uses.computeIfAbsent(
+                      new Key(command.database(), command.words().get(place)), _ -> new long[1])[
+                  0]++);
     }
     if (uses.size() > MOST_KEYS) {
       forgetTheRarest();

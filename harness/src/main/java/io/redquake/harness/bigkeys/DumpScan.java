@@ -43,7 +43,8 @@ public final class DumpScan implements RdbSurveyor {
   }
 
   /** Returns false if it was stopped. A file that cannot be read is a {@link UsageException}. */
-  public static boolean run(Path file, OptionalInt database, Findings findings, ScanProgress progress)
+  public static boolean run(
+      Path file, OptionalInt database, Findings findings, ScanProgress progress)
       throws IOException {
     if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
       throw new UsageException(
@@ -77,7 +78,8 @@ public final class DumpScan implements RdbSurveyor {
   public void key(RdbKey key, ValueSize size) throws InterruptedIOException {
     if (key.offset() >= nextProgressOffset) {
       nextProgressOffset = key.offset() + PROGRESS_BYTES;
-      if (!progress.reached((double) key.offset() / fileBytes, findings.scanned(), findings.found())) {
+      if (!progress.reached(
+          (double) key.offset() / fileBytes, findings.scanned(), findings.found())) {
         throw new InterruptedIOException();
       }
     }
@@ -89,9 +91,11 @@ public final class DumpScan implements RdbSurveyor {
     findings.countScanned(1);
     if (findings.isAmongHottest(key.frequency())) {
       if (key.type() == RdbType.STRING && size.bytes() <= SHARED_INTEGER_DIGITS) {
-        findings.note("If the server had no maxmemory, keys that hold the same small integer may have shared one counter of uses.");
+        findings.note(
+            "If the server had no maxmemory, keys that hold the same small integer may have shared one counter of uses.");
       }
-      findings.addHot(key.name().copy(), key.database(), key.frequency(), HotKey.Source.LFU_COUNTER);
+      findings.addHot(
+          key.name().copy(), key.database(), key.frequency(), HotKey.Source.LFU_COUNTER);
     }
     long bytes = size.bytes() + size.parts() * bytesPerPart(key.type());
     if (findings.limits().isBig(key.type() == RdbType.STRING, size.elements(), bytes)) {

@@ -144,7 +144,9 @@ public final class Findings {
 
   void addHot(byte[] key, long database, long uses, HotKey.Source source) {
     countsFrequency &= source == HotKey.Source.LFU_COUNTER;
-    if (ranks(uses) && hottest.add(new HotKey(KeyNames.of(key), database, uses, source)) && hottest.size() > mostHotKeys) {
+    if (ranks(uses)
+        && hottest.add(new HotKey(KeyNames.of(key), database, uses, source))
+        && hottest.size() > mostHotKeys) {
       hottest.removeLast();
     }
   }

@@ -70,7 +70,8 @@ final class Inspector {
   boolean tellsUsage(byte[] key) {
     boolean denied = session.attempt("MEMORY", "USAGE", key).isError();
     if (denied) {
-      findings.note("The server denies MEMORY USAGE, so collections were judged by their length alone.");
+      findings.note(
+          "The server denies MEMORY USAGE, so collections were judged by their length alone.");
     }
     return !denied;
   }
@@ -97,12 +98,14 @@ final class Inspector {
   void flush() {
     flushHot();
     ask(suspects, one -> List.of("TYPE", one.key), Inspector::takeType);
-    suspects.removeIf(one -> one.type.equals("none") || (one.isString() && one.bytes >= 0 && !isBig(one)));
+    suspects.removeIf(
+        one -> one.type.equals("none") || (one.isString() && one.bytes >= 0 && !isBig(one)));
     ask(
         those(one -> LENGTH_COMMANDS.containsKey(one.type)),
         one -> List.of(LENGTH_COMMANDS.getOrDefault(one.type, ""), one.key),
         Inspector::takeLength);
-    sizeAgain(those(one -> one.bytes >= 0 && one.elements > Sieve.SAMPLES && samples > Sieve.SAMPLES));
+    sizeAgain(
+        those(one -> one.bytes >= 0 && one.elements > Sieve.SAMPLES && samples > Sieve.SAMPLES));
     suspects.removeIf(one -> !isBig(one));
     ask(
         suspects,
@@ -120,7 +123,8 @@ final class Inspector {
         (owners, i) -> {
           Hot one = hot.get((int) i);
           if (owners.longOr(1) == Integer.MAX_VALUE) {
-            findings.note("Keys that hold a small integer share one counter, so none of them is listed as hot.");
+            findings.note(
+                "Keys that hold a small integer share one counter, so none of them is listed as hot.");
           } else {
             findings.addHot(one.key, database, one.frequency, HotKey.Source.LFU_COUNTER);
           }
@@ -171,7 +175,8 @@ final class Inspector {
     if (millis != NO_SUCH_KEY_TTL) {
       long fromStart = millis < 0 ? Findings.NONE : millis + findings.elapsedMillis();
       findings.add(
-          new Findings.Seen(one.key, node, database, one.type, one.elements, one.bytes, one.encoding, fromStart));
+          new Findings.Seen(
+              one.key, node, database, one.type, one.elements, one.bytes, one.encoding, fromStart));
     }
   }
 
@@ -184,7 +189,9 @@ final class Inspector {
   }
 
   private void ask(
-      List<Suspect> some, Function<Suspect, List<?>> command, BiConsumer<Suspect, ReplyReader> onReply) {
+      List<Suspect> some,
+      Function<Suspect, List<?>> command,
+      BiConsumer<Suspect, ReplyReader> onReply) {
     session.pipeline(
         some.size(),
         (out, i) -> out.command(command.apply(some.get((int) i)).toArray()),

@@ -19,7 +19,8 @@ import java.util.regex.Pattern;
 
 /** Finds the big keys of a running server: every database of every primary, one after another. */
 public final class LiveScan {
-  private static final Pattern KEYSPACE_LINE = Pattern.compile("db([0-9]{1,9}) keys=([0-9]{1,18}).*");
+  private static final Pattern KEYSPACE_LINE =
+      Pattern.compile("db([0-9]{1,9}) keys=([0-9]{1,18}).*");
   private static final int BATCH_KEYS = 500;
   private static final int LEAST_BATCHES_PER_SECOND = 20;
   private static final long LONGEST_NAP_NANOS = 100_000_000;
@@ -52,7 +53,8 @@ public final class LiveScan {
       Seeds seeds = recognised(given);
       List<Keyspace> keyspaces = new ArrayList<>();
       for (Endpoint primary : Discovery.of(seeds, options.timeout()).primaries()) {
-        keyspaces.addAll(keyspaces(primary, seeds instanceof Seeds.Cluster ? primary.toString() : ""));
+        keyspaces.addAll(
+            keyspaces(primary, seeds instanceof Seeds.Cluster ? primary.toString() : ""));
       }
       long total = keyspaces.stream().mapToLong(Keyspace::keys).sum();
       dueNanos = System.nanoTime();
@@ -69,7 +71,8 @@ public final class LiveScan {
     try (Session session = SocketSession.open(one.node(), options.timeout())) {
       // Where INFO is denied, taking a node for the whole would hide the other shards' keys.
       long enabled = Info.of(session, "cluster").number("cluster_enabled");
-      boolean cluster = enabled < 0 ? session.attempt("CLUSTER", "SLOTS").elements() > 0 : enabled == 1;
+      boolean cluster =
+          enabled < 0 ? session.attempt("CLUSTER", "SLOTS").elements() > 0 : enabled == 1;
       return cluster ? new Seeds.Cluster(List.of(one.node())) : seeds;
     }
   }
@@ -81,16 +84,16 @@ public final class LiveScan {
       List<Keyspace> all = new ArrayList<>();
       Info.of(session, "keyspace")
           .fields()
-          .forEach(
-              (name, counts) -> {
-                Matcher line = KEYSPACE_LINE.matcher(name + " " + counts);
-                if (line.matches() && (!onlyOne || Integer.parseInt(line.group(1)) == named)) {
-                  Endpoint endpoint = inDatabase(primary, Integer.parseInt(line.group(1)));
-                  all.add(new Keyspace(endpoint, node, Long.parseLong(line.group(2))));
-                }
-              });
+          .forEach((name, counts) -> {
+            Matcher line = KEYSPACE_LINE.matcher(name + " " + counts);
+            if (line.matches() && (!onlyOne || Integer.parseInt(line.group(1)) == named)) {
+              Endpoint endpoint = inDatabase(primary, Integer.parseInt(line.group(1)));
+              all.add(new Keyspace(endpoint, node, Long.parseLong(line.group(2))));
+            }
+          });
       if (all.isEmpty() && !onlyOne && session.attempt("INFO", "keyspace").isError()) {
-        findings.note("The server denies INFO, so only database 0 was scanned; --db names another.");
+        findings.note(
+            "The server denies INFO, so only database 0 was scanned; --db names another.");
       }
       all.sort(Comparator.comparingInt(keyspace -> keyspace.endpoint().login().database()));
       return all.isEmpty() ? List.of(new Keyspace(inDatabase(primary, named), node, 0)) : all;
@@ -107,7 +110,8 @@ public final class LiveScan {
     try (Session sieving = SocketSession.open(keyspace.endpoint(), options.timeout());
         Session inspecting = SocketSession.open(keyspace.endpoint(), options.timeout())) {
       int database = keyspace.endpoint().login().database();
-      Inspector inspector = new Inspector(inspecting, keyspace.node(), database, options.samples(), findings);
+      Inspector inspector =
+          new Inspector(inspecting, keyspace.node(), database, options.samples(), findings);
       Sieve sieve = new Sieve(sieving, database, batchKeys, findings, inspector);
       boolean goOn = true;
       while (goOn && !sieve.isDone()) {
@@ -120,8 +124,10 @@ public final class LiveScan {
 
   /** Keeps the rate. Time lost to a slow server is not made up for by a burst. */
   private boolean pause(int keys, long totalKeys) {
-    dueNanos = Math.max(dueNanos + keys * 1_000_000_000L / options.keysPerSecond(), System.nanoTime());
-    double share = totalKeys == 0 ? Double.NaN : Math.min(1, (double) findings.scanned() / totalKeys);
+    dueNanos =
+        Math.max(dueNanos + keys * 1_000_000_000L / options.keysPerSecond(), System.nanoTime());
+    double share =
+        totalKeys == 0 ? Double.NaN : Math.min(1, (double) findings.scanned() / totalKeys);
     while (progress.reached(share, findings.scanned(), findings.found())) {
       long leftNanos = dueNanos - System.nanoTime();
       if (leftNanos <= 0) {

@@ -11,8 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Walks one database, and rules out nearly every key with one command: what takes little memory
- * has neither many bytes nor many elements. The rest go to the {@link Inspector}.
+ * Walks one database, and rules out nearly every key with one command: what takes little memory has
+ * neither many bytes nor many elements. The rest go to the {@link Inspector}.
  */
 final class Sieve {
   /**
@@ -23,7 +23,8 @@ final class Sieve {
 
   private static final long SMALL_BYTES = 1024;
   private static final byte[] USAGE = "*5\r\n$6\r\nMEMORY\r\n$5\r\nUSAGE\r\n".getBytes(US_ASCII);
-  private static final byte[] SAMPLED = new RespWriter().bulk("SAMPLES").bulk(SAMPLES).toByteArray();
+  private static final byte[] SAMPLED =
+      new RespWriter().bulk("SAMPLES").bulk(SAMPLES).toByteArray();
   private static final byte[] FREQUENCY = "*3\r\n$6\r\nOBJECT\r\n$4\r\nFREQ\r\n".getBytes(US_ASCII);
 
   private final Session session;

@@ -4,11 +4,14 @@ import io.redquake.harness.compare.Rounds;
 import io.redquake.harness.compare.Variant;
 import io.redquake.harness.run.Runner;
 import io.redquake.harness.scenario.Draft;
+import io.redquake.harness.scenario.Scenario;
+import io.redquake.harness.scenario.Variants;
 import io.redquake.harness.target.Secrets;
 import io.redquake.reports.Reports;
 import io.redquake.reports.compare.ComparisonPlan;
 import io.redquake.reports.store.RunFiles;
 import io.redquake.reports.store.RunReader;
+import io.redquake.workloads.settings.Node;
 import io.redquake.workloads.settings.UsageException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -70,12 +73,18 @@ final class CompareCommand extends Subcommand {
     }
     Draft draft = flags.draft(arguments.isEmpty() ? null : arguments.getFirst());
     List<Variant> variants = Variant.of(draft, targets, varied);
+    Variants own = Variants.of(draft);
+    if (!spec.commandLine().getParseResult().hasMatchedOption("--rounds")) {
+      rounds = own.rounds().orElse(rounds);
+    }
     try (ConsoleProgress progress = progress()) {
       Rounds plan =
           new Rounds(new Runner(flags.options(), progress, main.interrupt()), variants, rounds);
+      // The scenario's own variants start from the scenario, not from the first of them.
+      Node seed = Node.of("the seed", String.valueOf(plan.scenario().seed()));
+      Scenario kept = own.sides().isEmpty() ? plan.scenario() : draft.with("seed", seed).read();
       Path directory = destination.create("compare-" + plan.scenario().name());
-      return plan.run(
-          directory, OutFlag.keep(directory, plan.scenario(), "compare", ownFlags()), failIfWorse);
+      return plan.run(directory, OutFlag.keep(directory, kept, "compare", ownFlags()), failIfWorse);
     }
   }
 

@@ -2,7 +2,9 @@ package io.redquake.harness.cli;
 
 import io.redquake.harness.run.RunFolder;
 import io.redquake.harness.run.Runner;
+import io.redquake.harness.scenario.Draft;
 import io.redquake.harness.scenario.Scenario;
+import io.redquake.harness.scenario.Variants;
 import io.redquake.reports.Reports;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -31,7 +33,11 @@ final class RunCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
-    Scenario scenario = target.applyTo(flags.draft(scenarioName)).read();
+    Draft draft = target.applyTo(flags.draft(scenarioName));
+    Scenario scenario = draft.read();
+    if (!Variants.of(draft).sides().isEmpty()) {
+      out().println("This runs the scenario without its variants; 'redquake compare' runs those.");
+    }
     Reports.Outcome outcome;
     try (ConsoleProgress progress = progress()) {
       Runner runner = new Runner(flags.options(), progress, main.interrupt());

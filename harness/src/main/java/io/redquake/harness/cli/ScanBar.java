@@ -30,7 +30,8 @@ final class ScanBar implements ScanProgress, AutoCloseable {
       String bar =
           Double.isNaN(share)
               ? ""
-              : "[%s%s] %3.0f%%  ".formatted("#".repeat(filled), ".".repeat(WIDTH - filled), 100 * share);
+              : "[%s%s] %3.0f%%  "
+                  .formatted("#".repeat(filled), ".".repeat(WIDTH - filled), 100 * share);
       String line = bar + "%,d keys, %,d big".formatted(scanned, found);
       out.print(terminal ? ERASE_LINE + line : line + "\n");
       out.flush();

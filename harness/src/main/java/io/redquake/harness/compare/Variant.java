@@ -1,6 +1,7 @@
 package io.redquake.harness.compare;
 
 import io.redquake.harness.scenario.Draft;
+import io.redquake.harness.scenario.Variants;
 import io.redquake.harness.target.Secrets;
 import io.redquake.workloads.settings.Node;
 import io.redquake.workloads.settings.UsageException;
@@ -38,12 +39,21 @@ public record Variant(String name, Draft draft) {
     if (variants.isEmpty()) {
       variants.add(new Variant("", draft));
     }
+    List<Variants.Changes> own = Variants.of(draft).sides();
+    if (!own.isEmpty()) {
+      variants =
+          variants.stream().flatMap(one -> own.stream().map(one::with)).limit(MOST + 1).toList();
+    }
     for (String assignment : varied) {
       variants =
           variants.stream().flatMap(one -> one.vary(assignment).stream()).limit(MOST + 1).toList();
     }
     check(variants);
     return variants;
+  }
+
+  private Variant with(Variants.Changes changes) {
+    return new Variant((name + " " + changes.name()).strip(), changes.applyTo(draft));
   }
 
   private List<Variant> vary(String assignment) {

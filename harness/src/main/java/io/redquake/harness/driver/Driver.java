@@ -36,6 +36,11 @@ public interface Driver {
 
   String name();
 
+  /** False if every request is to pay for a connection of its own. */
+  default boolean reusesConnections() {
+    return true;
+  }
+
   /** Whether it finds the target's nodes itself, whatever endpoint a link is asked for. */
   boolean routesItself();
 

@@ -9,10 +9,11 @@ import io.redquake.workloads.settings.Type;
 import java.util.function.Consumer;
 
 /** Redquake's own client. */
-record NativeDriver(boolean mayUseIoUring) implements Driver {
+record NativeDriver(boolean mayUseIoUring, boolean reusesConnections) implements Driver {
 
   static Driver read(Settings driver) {
-    return new NativeDriver(driver.get("io-uring", Type.FLAG, true));
+    return new NativeDriver(
+        driver.get("io-uring", Type.FLAG, true), driver.get("reuse-connections", Type.FLAG, true));
   }
 
   @Override

@@ -52,6 +52,7 @@ record FaultKind(
           network("command-delay", "Delays chosen commands", NetworkFault::commandDelay),
           network("command-error", "Fails chosen commands", NetworkFault::commandError),
           server("slow-command", "Holds the server with real work", SlowCommand::read),
+          server("big-delete", "Removes a big hash, in one of four ways", BigDelete::read),
           server("client-pause", "CLIENT PAUSE, of all or of writes", ClientPause::read),
           server("script-flush", "Empties the script cache", _ -> new ScriptFlush()),
           server("bgsave", "Saves a snapshot", _ -> BackgroundSave.SNAPSHOT),

@@ -9,10 +9,17 @@ public abstract class Destination implements AutoCloseable {
 
   /** One server, or a client library that finds its own way. */
   public static Destination of(Endpoint endpoint) {
+    return of(endpoint, true);
+  }
+
+  /** Without {@code reuse}, each socket carries one pipeline of operations and is then closed. */
+  public static Destination of(Endpoint endpoint, boolean reuse) {
     return new Destination() {
       @Override
       Connection newConnection(LoadThread thread, int number, Actor[] actors) {
-        return new DirectConnection(thread, endpoint, actors);
+        return reuse
+            ? new DirectConnection(thread, endpoint, actors)
+            : new SingleUseConnection(thread, endpoint, actors);
       }
     };
   }

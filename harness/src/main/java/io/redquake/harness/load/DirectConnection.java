@@ -8,7 +8,7 @@ import io.redquake.workloads.api.Step;
 import java.util.Arrays;
 
 /** A connection to one server. Its operations are in flight in the order of their replies. */
-final class DirectConnection extends Connection {
+class DirectConnection extends Connection {
   private final LoadThread thread;
   private final Operations operations;
   private final Actor[] actors;
@@ -61,6 +61,12 @@ final class DirectConnection extends Connection {
     }
   }
 
+  /** The login has ended, or all replies that came have been taken. */
+  void proceed(Wire line) {
+    thread.pacing().offer(this);
+    flush();
+  }
+
   private InFlight removeOldest() {
     InFlight operation = places[oldest];
     oldest = index(1);
@@ -110,8 +116,7 @@ final class DirectConnection extends Connection {
 
     @Override
     void mayWrite() {
-      thread.pacing().offer(DirectConnection.this);
-      flush();
+      proceed(this);
     }
 
     @Override

@@ -14,7 +14,7 @@ final class IntervalCollector {
    *
    * @param schedule a twin of the thread's own, to count what fell due; null in a closed loop
    */
-  record Source(Recorder recorder, @Nullable Schedule schedule) {}
+  record Source(Recorder recorder, @Nullable LongSupplier schedule) {}
 
   private final List<Lane> lanes = new ArrayList<>();
   private final Phases phases;
@@ -104,11 +104,11 @@ final class IntervalCollector {
     }
 
     long countDueBefore(long nanos) {
-      Schedule schedule = source.schedule();
+      LongSupplier schedule = source.schedule();
       long count = 0;
       while (schedule != null && nextOffsetNanos < nanos - phases.measureStartNanos()) {
         count += nextOffsetNanos >= 0 ? 1 : 0;
-        nextOffsetNanos = schedule.next();
+        nextOffsetNanos = schedule.getAsLong();
       }
       return count;
     }

@@ -4,6 +4,7 @@ import com.sun.management.OperatingSystemMXBean;
 import io.redquake.harness.transport.Transport;
 import io.redquake.workloads.api.Actor;
 import io.redquake.workloads.api.Session;
+import io.redquake.workloads.api.Timetable;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,7 +95,7 @@ public final class LoadEngine {
       throws InterruptedException {
     List<IntervalCollector.Source> sources =
         shares.stream()
-            .map(share -> new IntervalCollector.Source(share.recorder(), schedule(share)))
+            .map(share -> new IntervalCollector.Source(share.recorder(), dueTimes(share)))
             .toList();
     IntervalCollector collector =
         new IntervalCollector(sources, plan, mix.kinds().size(), phases, system::getProcessCpuTime);
@@ -114,8 +115,9 @@ public final class LoadEngine {
       Share share, LoadControl control, Destination destination, Supplier<Transport> transports) {
     try (Transport transport = transports.get()) {
       try {
-        new LoadThread(control, plan, destination, transport, share.recorder(), share.actors())
-            .run(phases -> pacing(share, phases));
+        LoadThread thread =
+            new LoadThread(control, plan, destination, transport, share.recorder(), share.actors());
+        thread.run(phases -> pacing(share, phases, thread));
       } finally {
         share.recorder().finish();
       }
@@ -124,12 +126,27 @@ public final class LoadEngine {
     }
   }
 
-  private Pacing pacing(Share share, Phases phases) {
+  private Pacing pacing(Share share, Phases phases, LoadThread thread) {
+    if (mix.members().getFirst().workload() instanceof Timetable.Follower workload) {
+      return new TimetableLoop(
+          workload, mix, share.recorder(), cursor(workload, share), phases, thread.connections());
+    }
     Schedule schedule = schedule(share);
     return schedule == null
         ? new ClosedLoop(mix, share.recorder(), share.mixSeed())
         : new OpenLoop(
             mix, share.recorder(), schedule, share.mixSeed(), phases, plan.timeout().toNanos());
+  }
+
+  private @Nullable LongSupplier dueTimes(Share share) {
+    return mix.members().getFirst().workload() instanceof Timetable.Follower workload
+        ? cursor(workload, share)
+        : schedule(share);
+  }
+
+  private TimetableCursor cursor(Timetable.Follower workload, Share share) {
+    return new TimetableCursor(
+        workload.timetable(), plan, share.thread(), shares.getFirst().scheduleSeed());
   }
 
   private @Nullable Schedule schedule(Share share) {

@@ -27,7 +27,9 @@ public record LoadPlan(
 
   public enum Arrivals {
     EVEN,
-    POISSON
+    POISSON,
+    /** As a workload's timetable has them. The stages then hold only their mean rate. */
+    RECORDED
   }
 
   public boolean closedLoop() {

@@ -156,6 +156,10 @@ final class LoadThread {
     return plan;
   }
 
+  List<Connection> connections() {
+    return connections;
+  }
+
   Pacing pacing() {
     return pacing;
   }

@@ -3,13 +3,14 @@ package io.redquake.harness.load;
 import io.redquake.reports.facts.Plan;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.LongSupplier;
 
 /**
  * When one thread's operations are due, in nanoseconds from the start of the measured phase. Each
  * time is computed from the operation's number in the whole run, so that rounding cannot add up.
  * The warm-up has the negative numbers, at the rate that the first stage begins with.
  */
-final class Schedule {
+final class Schedule implements LongSupplier {
   static final long NEVER = Long.MAX_VALUE;
 
   private final List<Plan.Stage> stages;
@@ -29,14 +30,31 @@ final class Schedule {
   private double acceleration;
 
   Schedule(LoadPlan plan, int thread, long seed) {
+    this(
+        plan,
+        plan.threads() * plan.shard().count(),
+        thread * plan.shard().count() + plan.shard().number() - 1,
+        seed);
+  }
+
+  private Schedule(LoadPlan plan, int stride, int lane, long seed) {
     stages = plan.stages();
     poisson = plan.arrivals() == LoadPlan.Arrivals.POISSON;
     random = new SplittableRandom(seed);
-    stride = plan.threads() * plan.shard().count();
+    this.stride = stride;
     enterNextStage();
     double warmupOperations = startRate * plan.warmup().toNanos() / 1e9;
-    int lane = thread * plan.shard().count() + plan.shard().number() - 1;
     number = poisson ? gap() - warmupOperations : lane - Math.floor(warmupOperations);
+  }
+
+  /** Of all threads and shards together. */
+  static Schedule ofWholeRun(LoadPlan plan, long seed) {
+    return new Schedule(plan, 1, 0, seed);
+  }
+
+  @Override
+  public long getAsLong() {
+    return next();
   }
 
   /** The next operation's due time, or {@link #NEVER} after the last stage. */

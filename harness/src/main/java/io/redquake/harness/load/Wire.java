@@ -129,6 +129,12 @@ abstract class Wire implements Transport.Listener {
     lost(errorKind, reason, wasReady, thread.recorder().now());
   }
 
+  /** Replaces an idle socket with a new one, at once. */
+  final void renew() {
+    drop("connection", "closed after use");
+    thread.wires().hurry(this);
+  }
+
   final boolean isReady() {
     return ready;
   }

@@ -3,8 +3,8 @@ package io.redquake.harness.load;
 import io.redquake.harness.transport.Transport;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
-import java.util.Queue;
 
 /** One thread's wires. It connects those that are down, a few at a time. */
 final class Wires {
@@ -17,7 +17,7 @@ final class Wires {
   private final Recorder recorder;
   private final int maxConnecting;
   private final List<Wire> all = new ArrayList<>();
-  private final Queue<Wire> down = new ArrayDeque<>();
+  private final Deque<Wire> down = new ArrayDeque<>();
   private int readyCount;
 
   Wires(Transport transport, Recorder recorder, int threads) {
@@ -53,6 +53,13 @@ final class Wires {
 
   void dropAll(String errorKind, String reason) {
     List.copyOf(all).forEach(wire -> wire.drop(errorKind, reason));
+  }
+
+  /** Connects one that has just gone down, without the pause that follows a failure. */
+  void hurry(Wire wire) {
+    if (wire.connect(transport, recorder.now())) {
+      down.removeLastOccurrence(wire);
+    }
   }
 
   void cameUp() {

@@ -100,6 +100,11 @@ final class Run {
   }
 
   private void refuseWhatCannotRun(Access access) {
+    if (!scenario.driver().reusesConnections()
+        && (!scenario.load().closedLoop()
+            || !(access.target().seeds() instanceof Seeds.Standalone))) {
+      throw new UsageException("'reuse-connections: no' needs a single server and no rate");
+    }
     if (scenario.replication().readsFromReplicas()
         && access.layout().nodes().equals(access.layout().primaries())) {
       throw new UsageException("'read-from: replica' needs a target with replicas");
@@ -151,7 +156,8 @@ final class Run {
 
   private Destination destination(Nodes nodes, Access access) {
     if (nodes.seeds() instanceof Seeds.Standalone || scenario.driver().routesItself()) {
-      return Destination.of(nodes.route().apply(nodes.primary()));
+      return Destination.of(
+          nodes.route().apply(nodes.primary()), scenario.driver().reusesConnections());
     }
     return new RoutedDestination(
         new Router(nodes.seeds(), access.layout(), nodes.route()),

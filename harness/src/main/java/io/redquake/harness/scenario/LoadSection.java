@@ -5,6 +5,7 @@ import io.redquake.harness.load.LoadPlan;
 import io.redquake.harness.load.LoadPlan.Arrivals;
 import io.redquake.harness.load.Wait;
 import io.redquake.reports.facts.Plan;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
 import io.redquake.workloads.settings.Units;
@@ -33,7 +34,11 @@ record LoadSection(LoadPlan plan, Driver driver, Scenario.Replication replicatio
       throw load.problem("rate", "give either 'rate' or 'stages', not both");
     }
     Duration duration = duration(load, stages);
-    Arrivals arrivals = load.get("arrivals", Type.choice(Arrivals.class), Arrivals.EVEN);
+    Arrivals arrivals =
+        load.get(
+            "arrivals",
+            Type.oneOf(List.of(Arrivals.EVEN, Arrivals.POISSON), Show::word),
+            Arrivals.EVEN);
     int connections = load.get("connections", Type.integer(1, 100_000), 50);
     int pipeline = load.get("pipeline", Type.integer(1, MAX_IN_FLIGHT), 1);
     if ((long) connections * pipeline > MAX_IN_FLIGHT) {
@@ -79,6 +84,10 @@ record LoadSection(LoadPlan plan, Driver driver, Scenario.Replication replicatio
         wait.get("replicas", Type.integer(0, 100), 0),
         wait.get("fsync", Type.FLAG, false),
         wait.get("timeout", SPAN, Duration.ofSeconds(1)));
+  }
+
+  LoadSection with(LoadPlan other) {
+    return new LoadSection(other, driver, replication);
   }
 
   private static List<Plan.Stage> stages(Settings load) {

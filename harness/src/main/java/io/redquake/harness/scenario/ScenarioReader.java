@@ -6,6 +6,7 @@ import io.redquake.harness.scenario.Scenario.StatedThreshold;
 import io.redquake.harness.target.TargetSpec;
 import io.redquake.reports.facts.Plan;
 import io.redquake.reports.facts.Threshold;
+import io.redquake.workloads.api.Timetable;
 import io.redquake.workloads.settings.Node;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -32,11 +33,21 @@ final class ScenarioReader {
     long seed = scenario.get("seed", Type.SEED, ThreadLocalRandom.current().nextLong(1L << 31));
     TargetSpec target = scenario.section("target", "use", TargetSpec::read);
     String keyPrefix = scenario.get("key-prefix", Type.TEXT, "rq:");
-    LoadSection load = scenario.section("load", "", LoadSection::read);
+    // Its place in the resolved scenario is here, though the workloads may decide its defaults.
+    scenario.resolveAs("load", "");
     if (NodePaths.child(draft.root(), "workloads").map(Node::asList).orElse(List.of()).isEmpty()) {
       scenario.override("workloads", Node.of(draft.root().origin(), WorkloadSpec.DEFAULT));
     }
     List<WorkloadSpec> workloads = WorkloadSpec.readAll(scenario, draft.workloadParameters());
+    Timetable timetable = TimetableLoad.timetableOf(scenario, workloads);
+    LoadSection load =
+        scenario.section(
+            "load",
+            "",
+            section ->
+                timetable == null
+                    ? LoadSection.read(section)
+                    : TimetableLoad.read(section, timetable));
     FaultPlan faults = FaultPlan.read(scenario, seed, load.plan().duration());
     Expectations expect = scenario.section("expect", "", ScenarioReader::expectations);
     List<StatedThreshold> thresholds = thresholds(scenario, draft.thresholds());
@@ -44,6 +55,9 @@ final class ScenarioReader {
         scenario.section("baseline", "run", ScenarioReader::baseline).orElse(null);
     if (baseline == null) {
       scenario.resolveAs("baseline", null);
+    }
+    if (scenario.section(Variants.KEY, "", Variants::read).sides().isEmpty()) {
+      scenario.resolveAs(Variants.KEY, null);
     }
     String name = givenName.orElseGet(() -> defaultName(draft, workloads));
     scenario.resolveAs("name", name);

@@ -41,18 +41,19 @@ class BigKeysTest {
       session.call("CONFIG", "RESETSTAT");
       JsonNode live = scan("--target", server.uri());
       assertThat(Info.of(session, "commandstats").fields().keySet())
-          .allMatch(
-              command ->
-                  command.matches(
-                      "cmdstat_(config.resetstat|info|scan|client.no-touch|memory.usage|type|pttl"
-                          + "|object.(freq|encoding)|strlen|[hlx]len|[sz]card)"));
+          .allMatch(command ->
+              command.matches(
+                  "cmdstat_(config.resetstat|info|scan|client.no-touch|memory.usage|type|pttl"
+                      + "|object.(freq|encoding)|strlen|[hlx]len|[sz]card)"));
       JsonNode offline = scan("--rdb", dump());
       for (JsonNode result : List.of(live, offline)) {
         assertThat(numbers(result, "elements")).isEqualTo(PlantedKeys.ELEMENTS);
         assertThat(result.path("scanned").asLong()).isEqualTo(session.call("DBSIZE").longOr(0));
         assertThat(numbers(result, "bytes")).containsEntry("big:string", 10_241L);
         assertThat(numbers(result, "ttlMillis").get("big:list")).isBetween(7_000_000L, 7_202_000L);
-        assertThat(texts(result, "severity")).containsEntry("big:severe", "severe").containsEntry("big:hash", "big");
+        assertThat(texts(result, "severity"))
+            .containsEntry("big:severe", "severe")
+            .containsEntry("big:hash", "big");
         assertThat(result.at("/expiringTogether/0/keys").valueStream().map(JsonNode::asString))
             .containsExactlyInAnyOrder("big:hash", "big:set");
         assertThat(result.at("/prefixes/0/count").asInt()).isEqualTo(10);
@@ -60,7 +61,10 @@ class BigKeysTest {
       assertThat(texts(offline, "type")).isEqualTo(texts(live, "type"));
       assertThat(texts(offline, "encoding")).isEqualTo(texts(live, "encoding"));
       numbers(live, "bytes")
-          .forEach((key, bytes) -> assertThat(numbers(offline, "bytes").get(key)).as(key).isBetween(bytes / 2, bytes * 2));
+          .forEach((key, bytes) ->
+              assertThat(numbers(offline, "bytes").get(key))
+                  .as(key)
+                  .isBetween(bytes / 2, bytes * 2));
     }
   }
 
@@ -82,18 +86,25 @@ class BigKeysTest {
           .lines()
           .flatMap(line -> Arrays.stream(line.replace("LONG", LONG).split("\\|", -1)))
           .forEach(command -> session.attempt((Object[]) command.split(" ", -1)));
-      session.call("FUNCTION", "LOAD", "#!lua name=l\nredis.register_function('f', function() end)");
+      session.call(
+          "FUNCTION", "LOAD", "#!lua name=l\nredis.register_function('f', function() end)");
       session.call("SAVE");
       List<String> everything = Cli.flags("--elements 0 --string-bytes 0 --collection-bytes 0");
       JsonNode offline = scan("--rdb", dump(), everything);
       Map<String, Long> elements = numbers(scan("--target", server.uri(), everything), "elements");
-      assertThat(numbers(offline, "elements")).isEqualTo(elements).containsKeys("log", "wide", "elsewhere");
+      assertThat(numbers(offline, "elements"))
+          .isEqualTo(elements)
+          .containsKeys("log", "wide", "elsewhere");
       if (name.equals("redis-8")) {
-        assertThat(texts(offline, "type")).containsEntry("vectors", "vectorset").containsEntry("ring", "array");
+        assertThat(texts(offline, "type"))
+            .containsEntry("vectors", "vectorset")
+            .containsEntry("ring", "array");
         assertThat(texts(offline, "encoding")).containsEntry("small", "listpackex");
       }
-      assertThat(texts(scan("--rdb", dump(), everything, "--db", 3), "type")).containsOnlyKeys("elsewhere");
-      assertThat(texts(scan("--target", server.uri() + "/3", everything), "type")).containsOnlyKeys("elsewhere");
+      assertThat(texts(scan("--rdb", dump(), everything, "--db", 3), "type"))
+          .containsOnlyKeys("elsewhere");
+      assertThat(texts(scan("--target", server.uri() + "/3", everything), "type"))
+          .containsOnlyKeys("elsewhere");
     }
   }
 
@@ -107,11 +118,13 @@ class BigKeysTest {
     byte[] whole = Files.readAllBytes(dump());
     Cli.execute("bigkeys", "--rdb", dump(), "--json", dump()).expectExit(2);
     assertThat(dump()).hasBinaryContent(whole);
-    assertThat(refusal(Arrays.copyOf(whole, whole.length / 2))).containsPattern("ends .* at offset [1-9]");
+    assertThat(refusal(Arrays.copyOf(whole, whole.length / 2)))
+        .containsPattern("ends .* at offset [1-9]");
     whole[whole.length - 1] ^= 1;
     assertThat(refusal(whole)).contains("Wrong checksum at offset " + (whole.length - 8));
     assertThat(refusal("REDIS0099.".getBytes(US_ASCII))).contains("version 99", "offset 5");
-    assertThat(refusal("REDIS0011d".getBytes(US_ASCII))).contains("Unknown value type 100 at offset 9");
+    assertThat(refusal("REDIS0011d".getBytes(US_ASCII)))
+        .contains("Unknown value type 100 at offset 9");
     assertThat(refusal("port 6379\n".getBytes(US_ASCII))).contains("Not a Redis dump", "offset 0");
   }
 
@@ -120,18 +133,27 @@ class BigKeysTest {
     try (RealServer server = RealServer.start(folder, "--requirepass", "hunter2");
         Session session = open(server)) {
       session.call("AUTH", "hunter2");
-      for (String key : List.of("=1+1", "<script>alert(1)</script>", "\u001b[2J", "007", "app:a,\"b\"")) {
+      for (String key :
+          List.of("=1+1", "<script>alert(1)</script>", "\u001b[2J", "007", "app:a,\"b\"")) {
         session.call("SET", key, LONG);
       }
       String uri = server.uri().replace("//", "//:hunter2@");
       Path csv = folder.resolve("keys.csv");
       Path html = folder.resolve("keys.html");
       Cli.Result result =
-          Cli.execute("bigkeys", "--target", uri, "--csv", csv, "--html", html, "--fail-on", "big").expectExit(1);
-      assertThat(result.output()).contains("\"\\x1b[2J\"", "5 big keys").doesNotContain("\u001b", "hunter2");
-      assertThat(Cli.read(html)).contains("&lt;script&gt;alert(1)").doesNotContain("<script>alert", "hunter2");
+          Cli.execute("bigkeys", "--target", uri, "--csv", csv, "--html", html, "--fail-on", "big")
+              .expectExit(1);
+      assertThat(result.output())
+          .contains("\"\\x1b[2J\"", "5 big keys")
+          .doesNotContain("\u001b", "hunter2");
+      assertThat(Cli.read(html))
+          .contains("&lt;script&gt;alert(1)")
+          .doesNotContain("<script>alert", "hunter2");
       assertThat(Cli.read(csv))
-          .contains("\n\"\"\"=1+1\"\"\",string,1,20000,false,", "\n\"\"\"007\"\"\",", "\n\"app:a,\"\"b\"\"\",");
+          .contains(
+              "\n\"\"\"=1+1\"\"\",string,1,20000,false,",
+              "\n\"\"\"007\"\"\",",
+              "\n\"app:a,\"\"b\"\"\",");
       Cli.execute("bigkeys", "--target", uri, "--fail-on", "severe").expectExit(0);
       assertThat(scan("--target", uri, "--limit", 2).path("keys")).hasSize(2);
       Cli.execute("bigkeys", "--target", server.uri()).expectExit(5);
@@ -146,7 +168,8 @@ class BigKeysTest {
       session.call("ACL", "SETUSER", "default", "-memory", "-info");
       long startNanos = System.nanoTime();
       JsonNode result = scan("--target", server.uri(), "--rate", 200);
-      assertThat(Duration.ofNanos(System.nanoTime() - startNanos)).isGreaterThan(Duration.ofMillis(500));
+      assertThat(Duration.ofNanos(System.nanoTime() - startNanos))
+          .isGreaterThan(Duration.ofMillis(500));
       assertThat(texts(result, "type")).containsKeys("big:hash", "big:string").hasSize(9);
       assertThat(result.path("notes").toString()).contains("MEMORY USAGE", "INFO");
       session.call("ACL", "SETUSER", "default", "-hlen");
@@ -156,7 +179,8 @@ class BigKeysTest {
 
   @Test
   void hotKeysComeFromTheServersCountersOrFromACapture() throws IOException {
-    try (RealServer server = RealServer.start(folder, "--maxmemory-policy", "allkeys-lfu", "--lfu-log-factor", "0");
+    try (RealServer server =
+            RealServer.start(folder, "--maxmemory-policy", "allkeys-lfu", "--lfu-log-factor", "0");
         Session session = open(server)) {
       session.call("MSET", "hot", "x", "warm", "x", "cold", "x");
       session.load(100, (out, i) -> out.command("GET", i < 80 ? "hot" : "warm"));
@@ -166,7 +190,8 @@ class BigKeysTest {
       }
       session.call("MSET", "counter", 1, "idle", 1);
       session.load(100, (out, _) -> out.command("GET", "counter"));
-      assertThat(scan("--target", server.uri()).path("hotKeys").findValuesAsString("key")).doesNotContain("idle");
+      assertThat(scan("--target", server.uri()).path("hotKeys").findValuesAsString("key"))
+          .doesNotContain("idle");
       Path capture =
           Files.writeString(
               folder.resolve("capture.txt"),
@@ -193,7 +218,8 @@ class BigKeysTest {
       one.call("CLUSTER", "ADDSLOTSRANGE", 0, 8191);
       other.call("CLUSTER", "ADDSLOTSRANGE", 8192, 16383);
       other.call("CLUSTER", "MEET", "127.0.0.1", first.port(), busPort);
-      Cli.await(() -> !one.attempt("SET", "b", LONG).isError() && !other.attempt("SET", "a", LONG).isError());
+      Cli.await(() ->
+          !one.attempt("SET", "b", LONG).isError() && !other.attempt("SET", "a", LONG).isError());
       assertThat(texts(scan("--target", first.uri()), "node"))
           .isEqualTo(Map.of("b", "127.0.0.1:" + first.port(), "a", "127.0.0.1:" + second.port()));
       one.call("SAVE");
@@ -203,7 +229,13 @@ class BigKeysTest {
 
   private RealServer clusterNode(String name, int busPort) throws IOException {
     Path own = Files.createDirectory(folder.resolve(name));
-    return RealServer.start(Programs.redis8("redis-server"), own, "--cluster-enabled", "yes", "--cluster-port", "" + busPort);
+    return RealServer.start(
+        Programs.redis8("redis-server"),
+        own,
+        "--cluster-enabled",
+        "yes",
+        "--cluster-port",
+        "" + busPort);
   }
 
   private RealServer start(String name, String... options) {
@@ -227,7 +259,10 @@ class BigKeysTest {
   private JsonNode scan(Object... arguments) {
     Path json = folder.resolve("found.json");
     List<?> flags =
-        Arrays.stream(arguments).<Object>flatMap(one -> one instanceof List<?> list ? list.stream() : List.of(one).stream()).toList();
+        Arrays.stream(arguments)
+            .<Object>flatMap(
+                one -> one instanceof List<?> list ? list.stream() : List.of(one).stream())
+            .toList();
     Cli.execute("bigkeys", flags, "--json", json).expectExit(0);
     return RunFiles.JSON.readTree(json);
   }
@@ -237,12 +272,18 @@ class BigKeysTest {
   }
 
   private static Map<String, String> texts(JsonNode result, String field) {
-    return result.path("keys").valueStream()
-        .collect(Collectors.toMap(key -> key.path("key").asString(), key -> key.path(field).asString()));
+    return result
+        .path("keys")
+        .valueStream()
+        .collect(
+            Collectors.toMap(key -> key.path("key").asString(), key -> key.path(field).asString()));
   }
 
   private static Map<String, Long> numbers(JsonNode result, String field) {
-    return result.path("keys").valueStream()
-        .collect(Collectors.toMap(key -> key.path("key").asString(), key -> key.path(field).asLong()));
+    return result
+        .path("keys")
+        .valueStream()
+        .collect(
+            Collectors.toMap(key -> key.path("key").asString(), key -> key.path(field).asLong()));
   }
 }

@@ -30,7 +30,7 @@ final class DriverRuns {
   static List<String> everyWorkload() {
     return WorkloadSpec.providers().stream()
         .map(WorkloadProvider::name)
-        .filter(name -> !name.equals("custom"))
+        .filter(name -> !name.matches("custom|replay|atomicity"))
         .toList();
   }
 

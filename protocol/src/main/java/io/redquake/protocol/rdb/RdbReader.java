@@ -76,7 +76,9 @@ public final class RdbReader {
     }
     int version = Integer.parseInt(header.substring(magic.length()));
     int newest =
-        valkey ? Format.NEWEST_VALKEY_VERSION : survey ? Format.NEWEST_REDIS_VERSION : Format.VERSION;
+        valkey
+            ? Format.NEWEST_VALKEY_VERSION
+            : survey ? Format.NEWEST_REDIS_VERSION : Format.VERSION;
     if (version < 1 || version > newest) {
       throw new RdbException(
           "Unsupported format version " + version + " (the newest is " + newest + ")",

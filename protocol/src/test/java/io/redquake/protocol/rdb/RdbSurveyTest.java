@@ -32,8 +32,10 @@ class RdbSurveyTest {
     "REDIS0012, 16016b 01 00 0161 0162, 1",
     "VALKEY080, 16016b 01 0161 0162 ffffffffffffffff, 1",
   })
-  void stepsOverEachRecordAndNoticesEveryCut(String header, String records, long elements) throws IOException {
-    String hex = HexFormat.of().formatHex(header.getBytes(ISO_8859_1)) + records + "ff" + "00".repeat(8);
+  void stepsOverEachRecordAndNoticesEveryCut(String header, String records, long elements)
+      throws IOException {
+    String hex =
+        HexFormat.of().formatHex(header.getBytes(ISO_8859_1)) + records + "ff" + "00".repeat(8);
     byte[] file = HexFormat.of().parseHex(hex.replace(" ", ""));
     assertThat(elements(file)).containsExactly(elements);
     for (int length = 0; length < file.length; length++) {

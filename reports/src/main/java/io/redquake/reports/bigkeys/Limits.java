@@ -3,7 +3,8 @@ package io.redquake.reports.bigkeys;
 import io.redquake.reports.text.Show;
 
 /** What a key must be over to be big. */
-public record Limits(long stringBytes, long severeStringBytes, long elements, long collectionBytes) {
+public record Limits(
+    long stringBytes, long severeStringBytes, long elements, long collectionBytes) {
   private static final int SEVERE_ELEMENTS_FACTOR = 100;
   private static final int SEVERE_BYTES_FACTOR = 10;
 

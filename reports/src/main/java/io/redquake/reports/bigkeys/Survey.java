@@ -47,7 +47,10 @@ public record Survey(
   List<Group> byPrefix() {
     return keys.stream().collect(Collectors.groupingBy(BigKey::prefix)).values().stream()
         .map(Group::new)
-        .sorted(Comparator.comparingLong(Group::bytes).reversed().thenComparing(group -> group.first().prefix()))
+        .sorted(
+            Comparator.comparingLong(Group::bytes)
+                .reversed()
+                .thenComparing(group -> group.first().prefix()))
         .toList();
   }
 
@@ -56,14 +59,13 @@ public record Survey(
     keys.stream()
         .filter(key -> key.ttlMillis() != null)
         .sorted(Comparator.comparingLong(Survey::ttlMillis))
-        .forEach(
-            key -> {
-              if (groups.isEmpty()
-                  || ttlMillis(key) - ttlMillis(groups.getLast().first()) > TOGETHER_MILLIS) {
-                groups.add(new Group(new ArrayList<>()));
-              }
-              groups.getLast().keys().add(key);
-            });
+        .forEach(key -> {
+          if (groups.isEmpty()
+              || ttlMillis(key) - ttlMillis(groups.getLast().first()) > TOGETHER_MILLIS) {
+            groups.add(new Group(new ArrayList<>()));
+          }
+          groups.getLast().keys().add(key);
+        });
     return groups.stream().filter(group -> group.keys().size() > 1).toList();
   }
 

@@ -36,7 +36,8 @@ public final class SurveyFiles {
       for (Survey.Group group : survey.expiringTogether()) {
         totals(group, json)
             .writePOJOProperty("ttlMillis", group.first().ttlMillis())
-            .writePOJOProperty("keys", group.keys().stream().map(key -> key.name().shown()).toList())
+            .writePOJOProperty(
+                "keys", group.keys().stream().map(key -> key.name().shown()).toList())
             .writeEndObject();
       }
       json.writeEndArray().writeArrayPropertyStart("hotKeys");

@@ -81,7 +81,10 @@ public record SurveyReport(Survey survey, Gate gate, String command) {
     String found =
         survey.found() == 0
             ? "No key is over the limits."
-            : Show.count(survey.found(), "big key") + ", " + Show.count(survey.severe()) + " severe.";
+            : Show.count(survey.found(), "big key")
+                + ", "
+                + Show.count(survey.severe())
+                + " severe.";
     List<Finding> findings = new ArrayList<>();
     if (gate != Gate.NEVER && (gate == Gate.BIG ? survey.found() : survey.severe()) > 0) {
       findings.add(new Finding(Finding.Subject.RUN, "big keys", Verdict.FAILED, found));
@@ -100,7 +103,8 @@ public record SurveyReport(Survey survey, Gate gate, String command) {
   private List<String> remarks(int mostRows) {
     List<String> remarks = new ArrayList<>(survey.notes());
     if (survey.keys().size() > mostRows) {
-      remarks.add("The table has the " + Show.count(mostRows) + " largest; --json and --csv list all.");
+      remarks.add(
+          "The table has the " + Show.count(mostRows) + " largest; --json and --csv list all.");
     }
     if (survey.keys().stream().anyMatch(BigKey::estimated)) {
       remarks.add("A size marked ~ is an estimate of the memory that the key takes.");
@@ -119,7 +123,15 @@ public record SurveyReport(Survey survey, Gate gate, String command) {
     boolean cluster = survey.keys().stream().anyMatch(key -> !key.node().isEmpty());
     Table table =
         Table.of(
-            "Big keys", "key", cluster ? "node" : "db", "type", "elements", "size", "encoding", "TTL", "severity");
+            "Big keys",
+            "key",
+            cluster ? "node" : "db",
+            "type",
+            "elements",
+            "size",
+            "encoding",
+            "TTL",
+            "severity");
     for (BigKey key : survey.keys().stream().limit(mostRows).toList()) {
       table.add(
           shortened(key.name().shown()),
@@ -151,7 +163,10 @@ public record SurveyReport(Survey survey, Gate gate, String command) {
     Table table =
         Table.of(
             "Warning: these expire together and may stall the server; add jitter to their TTLs",
-            "keys", "count", "size", "TTL");
+            "keys",
+            "count",
+            "size",
+            "TTL");
     for (Survey.Group group : survey.expiringTogether().stream().limit(mostRows).toList()) {
       String names =
           group.keys().stream()
@@ -183,12 +198,16 @@ public record SurveyReport(Survey survey, Gate gate, String command) {
 
   private Table advice() {
     Table table = Table.of("What to do", "type", "advice");
-    survey.keys().stream().map(key -> List.of(key.type(), key.advice())).distinct().forEach(table.rows()::add);
+    survey.keys().stream()
+        .map(key -> List.of(key.type(), key.advice()))
+        .distinct()
+        .forEach(table.rows()::add);
     return table;
   }
 
   private static String size(Survey.Group group) {
-    return (group.keys().stream().anyMatch(BigKey::estimated) ? "~" : "") + Show.bytes(group.bytes());
+    return (group.keys().stream().anyMatch(BigKey::estimated) ? "~" : "")
+        + Show.bytes(group.bytes());
   }
 
   private static String shortened(String name) {

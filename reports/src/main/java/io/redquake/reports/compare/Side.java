@@ -33,6 +33,7 @@ public final class Side {
   private final List<Check> rehearsalViolations = new ArrayList<>();
   private final Tally total = new Tally();
   private final Map<String, Tally> operations = new LinkedHashMap<>();
+  private final Observations observations = new Observations();
   private @Nullable Analysis first;
   private long measuredMillis;
 
@@ -60,6 +61,7 @@ public final class Side {
         new Round(folder, run.completed(), judgement, Figures.of(analysis), run.all(Check.class)));
     measuredMillis += run.measuredMillis();
     total.add(analysis.total());
+    observations.add(analysis);
     for (int i = 0; i < run.plan().operations().size(); i++) {
       operations
           .computeIfAbsent(run.plan().operations().get(i).fullName(), unused -> new Tally())
@@ -100,6 +102,10 @@ public final class Side {
 
   public List<String> operations() {
     return List.copyOf(operations.keySet());
+  }
+
+  public Observations observations() {
+    return observations;
   }
 
   public long measuredMillis() {

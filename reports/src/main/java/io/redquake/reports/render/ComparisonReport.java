@@ -37,7 +37,10 @@ public record ComparisonReport(Comparison comparison, Summary summary) implement
             Show.count(comparison.rounds(), "round") + " of " + Wording.load(plan.load()),
             judgement,
             List.of(),
-            List.of(ratios(comparison, "Ratios", candidate -> candidate.of(null))),
+            Stream.concat(
+                    SideTables.of(comparison.sides()).stream(),
+                    Stream.of(ratios(comparison, "Ratios", candidate -> candidate.of(null))))
+                .toList(),
             comparison.plan().command(),
             plan.startEpochMillis(),
             comparison.sides().stream().mapToLong(Side::measuredMillis).sum() / 1000.0);
@@ -169,6 +172,7 @@ public record ComparisonReport(Comparison comparison, Summary summary) implement
               .put("target", side.first().plan().target())
               .put("server", side.first().run().serverName())
               .put("verdict", verdict(side).word());
+      side.observations().means().forEach(node.putObject("observed")::put);
       worstChecks(side).stream().map(RunJson::check).forEach(node.putArray("checks")::add);
       ArrayNode rounds = node.putArray("rounds");
       for (Side.Round round : side.rounds()) {

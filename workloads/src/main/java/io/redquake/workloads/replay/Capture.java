@@ -30,21 +30,25 @@ public final class Capture {
   private Capture() {}
 
   /**
-   * Hands on the first {@code mostCommands} commands, and returns whether the last line was cut off,
-   * as it is when the capture is stopped in the middle of one. Any other line that cannot be read is
-   * a {@link UsageException}, which does not quote it: it may hold a secret.
+   * Hands on the first {@code mostCommands} commands, and returns whether the last line was cut
+   * off, as it is when the capture is stopped in the middle of one. Any other line that cannot be
+   * read is a {@link UsageException}, which does not quote it: it may hold a secret.
    */
   public static boolean read(Path file, long mostCommands, Consumer<Logged> commands) {
     if (!Files.isRegularFile(file)) {
-      throw new UsageException(file + (Files.exists(file) ? ": not a regular file" : ": no such file"));
+      throw new UsageException(
+          file + (Files.exists(file) ? ": not a regular file" : ": no such file"));
     }
     try (BufferedReader lines = Files.newBufferedReader(file, ISO_8859_1)) {
       requireText(file, lines);
       long unreadableLine = 0;
       long count = 0;
       String line = lines.readLine();
-      for (long number = 1; line != null && count < mostCommands; number++, line = lines.readLine()) {
-        String text = line.startsWith(BYTE_ORDER_MARK) ? line.substring(BYTE_ORDER_MARK.length()) : line;
+      for (long number = 1;
+          line != null && count < mostCommands;
+          number++, line = lines.readLine()) {
+        String text =
+            line.startsWith(BYTE_ORDER_MARK) ? line.substring(BYTE_ORDER_MARK.length()) : line;
         Logged command = parse(text);
         if (command == null && NOISE.matcher(text).matches()) {
           continue;
@@ -70,7 +74,9 @@ public final class Capture {
   static @Nullable Logged parse(String line) {
     Matcher head = HEAD.matcher(line);
     List<String> words =
-        head.lookingAt() && line.stripTrailing().endsWith("\"") ? QuotedWords.split(line.substring(head.end())) : null;
+        head.lookingAt() && line.stripTrailing().endsWith("\"")
+            ? QuotedWords.split(line.substring(head.end()))
+            : null;
     if (words == null) {
       return null;
     }
@@ -83,7 +89,8 @@ public final class Capture {
     for (int i = 0; i < PEEKED_CHARACTERS; i++) {
       if (lines.read() == 0) {
         throw new UsageException(
-            file + ": a capture is plain text, and this is compressed, binary or UTF-16; save it as UTF-8");
+            file
+                + ": a capture is plain text, and this is compressed, binary or UTF-16; save it as UTF-8");
       }
     }
     lines.reset();

@@ -58,13 +58,19 @@ public final class CapturedKeys {
   private BitSet asked(Logged command) {
     List<String> shape =
         IntStream.range(0, command.words().size())
-            .mapToObj(i -> i == 0 || SHAPING_WORD.matcher(command.words().get(i)).matches() ? command.keyword(i) : "")
+            .mapToObj(i ->
+                i == 0 || SHAPING_WORD.matcher(command.words().get(i)).matches()
+                    ? command.keyword(i)
+                    : "")
             .toList();
     if (byShape.size() >= MOST_SHAPES) {
       byShape.clear();
     }
     return byShape.computeIfAbsent(
-        shape, _ -> KeyPlaces.of(session, IntStream.range(0, shape.size()).mapToObj(command::bytes).toList()));
+        shape,
+        _ ->
+            KeyPlaces.of(
+                session, IntStream.range(0, shape.size()).mapToObj(command::bytes).toList()));
   }
 
   private Optional<Spec> specOf(String name) {
@@ -74,7 +80,9 @@ public final class CapturedKeys {
   private Optional<Spec> askForSpec(String name) {
     ReplyReader reply = session.attempt("COMMAND", "INFO", name.toLowerCase(Locale.ROOT));
     if (reply.isError()) {
-      throw new RunException("Only COMMAND INFO can tell which words are keys, and the server refused it: " + reply.text());
+      throw new RunException(
+          "Only COMMAND INFO can tell which words are keys, and the server refused it: "
+              + reply.text());
     }
     if (reply.elements() == 0 || reply.next().isNull()) {
       return Optional.empty();
@@ -84,6 +92,7 @@ public final class CapturedKeys {
     for (int flags = reply.next().next().next().elements(); flags > 0; flags--) {
       movable |= reply.next().text().equals("movablekeys");
     }
-    return Optional.of(new Spec(reply.next().longOr(0), reply.next().longOr(0), reply.next().longOr(1), movable));
+    return Optional.of(
+        new Spec(reply.next().longOr(0), reply.next().longOr(0), reply.next().longOr(1), movable));
   }
 }

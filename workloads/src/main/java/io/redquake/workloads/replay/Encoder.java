@@ -45,7 +45,9 @@ final class Encoder {
     this.prefix = new String(keyPrefix.getBytes(UTF_8), ISO_8859_1);
     this.scripts = scripts;
     this.keys = new CapturedKeys(session);
-    Matcher home = Pattern.compile(" db=([0-9]{1,9}) ").matcher(prefix.isEmpty() ? session.attempt("CLIENT", "INFO").text() : "");
+    Matcher home =
+        Pattern.compile(" db=([0-9]{1,9}) ")
+            .matcher(prefix.isEmpty() ? session.attempt("CLIENT", "INFO").text() : "");
     this.homeDatabase = home.find() ? Integer.parseInt(home.group(1)) : 0;
     this.database = homeDatabase;
   }
@@ -56,7 +58,8 @@ final class Encoder {
     Traffic.Call first = unit.calls().getFirst();
     ScriptFiles.Script alone = unit.form() == Traffic.Form.SINGLE ? runnable(first) : null;
     boolean byHash = alone != null && databaseOf(first.command) == homeDatabase;
-    boolean atomic = unit.form() != Traffic.Form.SINGLE || (first.command.callsScript() && !isRun(first));
+    boolean atomic =
+        unit.form() != Traffic.Form.SINGLE || (first.command.callsScript() && !isRun(first));
     if (atomic) {
       write(List.of("MULTI"));
     }
@@ -103,7 +106,8 @@ final class Encoder {
 
   /** Whether the script itself is sent. Otherwise its effects are. */
   private boolean isRun(Traffic.Call call) {
-    boolean bringsItsText = call.command.name().equals("EVAL") || call.command.name().equals("EVAL_RO");
+    boolean bringsItsText =
+        call.command.name().equals("EVAL") || call.command.name().equals("EVAL_RO");
     return runnable(call) != null || (bringsItsText && prefix.isEmpty() && !call.ranForbidden);
   }
 
@@ -114,7 +118,8 @@ final class Encoder {
 
   /** A key that a script names by itself would escape the prefix. */
   private boolean keepsToItsKeys(Traffic.Call call) {
-    List<String> declared = keys.placesIn(call.command).stream().mapToObj(call.command.words()::get).toList();
+    List<String> declared =
+        keys.placesIn(call.command).stream().mapToObj(call.command.words()::get).toList();
     for (Logged effect : call.effects) {
       BitSet places = namedBy(effect);
       if (reachesFar(effect, places)
@@ -131,7 +136,10 @@ final class Encoder {
       return words;
     }
     if (!keys.isKnown(command.name())) {
-      throw new RunException("The capture has " + Printable.quote(command.bytes(0)) + ", a command that the server lacks");
+      throw new RunException(
+          "The capture has "
+              + Printable.quote(command.bytes(0))
+              + ", a command that the server lacks");
     }
     BitSet places = namedBy(command);
     if (reachesFar(command, places)) {
@@ -151,7 +159,8 @@ final class Encoder {
       places.set(1);
     }
     for (int place = 3; command.name().startsWith("SORT") && place < size; place++) {
-      if (Set.of("BY", "GET").contains(command.keyword(place - 1)) && command.words().get(place).contains("*")) {
+      if (Set.of("BY", "GET").contains(command.keyword(place - 1))
+          && command.words().get(place).contains("*")) {
         places.set(place);
       }
     }
@@ -162,7 +171,8 @@ final class Encoder {
     String name = command.name();
     return (places.isEmpty() && !command.callsScript() && !HARMLESS_WITHOUT_KEYS.contains(name))
         || name.equals("MOVE")
-        || (name.equals("COPY") && command.words().stream().skip(3).anyMatch("DB"::equalsIgnoreCase));
+        || (name.equals("COPY")
+            && command.words().stream().skip(3).anyMatch("DB"::equalsIgnoreCase));
   }
 
   private void send(Logged command, List<String> words) {

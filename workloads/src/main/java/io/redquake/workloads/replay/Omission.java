@@ -25,7 +25,8 @@ enum Omission {
 
   private static final Map<String, Omission> BY_COMMAND =
       Arrays.stream(values())
-          .flatMap(why -> Arrays.stream(why.commands.split(" ", -1)).map(name -> Map.entry(name, why)))
+          .flatMap(
+              why -> Arrays.stream(why.commands.split(" ", -1)).map(name -> Map.entry(name, why)))
           .filter(entry -> !entry.getKey().isEmpty())
           .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
 
@@ -40,6 +41,8 @@ enum Omission {
   /** Null for a command that is replayed. */
   static @Nullable Omission of(Logged command) {
     String name = command.name();
-    return name.equals("MEMORY") && command.keyword(1).equals("USAGE") ? null : BY_COMMAND.get(name);
+    return name.equals("MEMORY") && command.keyword(1).equals("USAGE")
+        ? null
+        : BY_COMMAND.get(name);
   }
 }

@@ -66,7 +66,8 @@ final class Player implements Actor {
     if (--operation.extra > 0) {
       return Step.AWAIT;
     }
-    boolean refused = reply.isError() && script == null && !Errors.commandMayHaveHappened(reply.text());
+    boolean refused =
+        reply.isError() && script == null && !Errors.commandMayHaveHappened(reply.text());
     for (int inExec = request.replies() > 1 ? reply.elements() : 0; inExec > 0; inExec--) {
       note(operation, reply.next());
       reply.skipElements();

@@ -113,7 +113,9 @@ final class Recording implements Timetable {
     String name =
         unit.form() == Traffic.Form.TRANSACTION
             ? "transaction"
-            : first.callsScript() ? "script" : first.name().toLowerCase(Locale.ROOT).replace('.', '-');
+            : first.callsScript()
+                ? "script"
+                : first.name().toLowerCase(Locale.ROOT).replace('.', '-');
     if (!typeNames.contains(name)) {
       name = typeNames.size() < MOST_TYPES && name.matches("[\\w-]{1,30}") ? name : "other";
       if (!typeNames.contains(name)) {

@@ -89,7 +89,9 @@ public final class ReplayWorkload implements Workload, Timetable.Follower {
   @Override
   public void prepare(Session session) {
     var _ = encoded(session);
-    scripts.called().forEach(script -> session.call("SCRIPT", "LOAD", script.source().getBytes(ISO_8859_1)));
+    scripts
+        .called()
+        .forEach(script -> session.call("SCRIPT", "LOAD", script.source().getBytes(ISO_8859_1)));
   }
 
   @Override
@@ -114,10 +116,18 @@ public final class ReplayWorkload implements Workload, Timetable.Follower {
     figures.add(count("commands captured", recording.totals().commands()));
     figures.add(count("operations in the capture", recording.size()));
     figures.add(count("operations replayed", players.stream().mapToLong(Player::begun).sum()));
-    recording.totals().omitted().forEach((why, commands) -> figures.add(count("left out: " + why.label, commands)));
+    recording
+        .totals()
+        .omitted()
+        .forEach((why, commands) -> figures.add(count("left out: " + why.label, commands)));
     figures.add(count("script calls run", encoder == null ? 0 : encoder.scriptsRun()));
-    figures.add(count("script calls sent as their effects", encoder == null ? 0 : encoder.scriptsReplaced()));
-    figures.add(count("errors that depend on the data", players.stream().mapToLong(Player::dataErrors).sum()));
+    figures.add(
+        count(
+            "script calls sent as their effects", encoder == null ? 0 : encoder.scriptsReplaced()));
+    figures.add(
+        count(
+            "errors that depend on the data",
+            players.stream().mapToLong(Player::dataErrors).sum()));
     return figures.stream().filter(figure -> figure.value() > 0).toList();
   }
 

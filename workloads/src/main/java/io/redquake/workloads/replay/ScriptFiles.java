@@ -35,8 +35,10 @@ final class ScriptFiles {
       Path file = parameters.file(name.asText("scripts"));
       String saved = contentOf(file, name);
       // An editor or a checkout may have changed what the application sent, and so its hash.
-      for (String text : List.of(saved, saved.replaceFirst("^\u00ef\u00bb\u00bf", "").replace("\r\n", "\n"))) {
-        for (String source : List.of(text, text.stripTrailing(), text.strip(), text.stripTrailing() + "\n")) {
+      for (String text :
+          List.of(saved, saved.replaceFirst("^\u00ef\u00bb\u00bf", "").replace("\r\n", "\n"))) {
+        for (String source :
+            List.of(text, text.stripTrailing(), text.strip(), text.stripTrailing() + "\n")) {
           bySha.put(sha(source), new Script(file, sha(source), source));
         }
       }
@@ -52,7 +54,8 @@ final class ScriptFiles {
       return null;
     }
     String word = command.words().get(1);
-    return bySha.get(command.name().startsWith("EVALSHA") ? word.toLowerCase(Locale.ROOT) : sha(word));
+    return bySha.get(
+        command.name().startsWith("EVALSHA") ? word.toLowerCase(Locale.ROOT) : sha(word));
   }
 
   void notice(Traffic.Unit unit) {
@@ -67,10 +70,10 @@ final class ScriptFiles {
 
   /** A file that differs by one letter would silently have no effect. */
   void requireAllCalled() {
-    neverCalled.forEach(
-        (file, name) -> {
-          throw name.problem("the capture never runs " + file + "; its text must be what the application sent");
-        });
+    neverCalled.forEach((file, name) -> {
+      throw name.problem(
+          "the capture never runs " + file + "; its text must be what the application sent");
+    });
   }
 
   Iterable<Script> called() {
@@ -90,7 +93,8 @@ final class ScriptFiles {
 
   private static String sha(String source) {
     try {
-      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-1").digest(source.getBytes(ISO_8859_1)));
+      return HexFormat.of()
+          .formatHex(MessageDigest.getInstance("SHA-1").digest(source.getBytes(ISO_8859_1)));
     } catch (NoSuchAlgorithmException everyJvmHasIt) {
       throw new IllegalStateException(everyJvmHasIt);
     }

@@ -11,7 +11,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a capture's lines into the operations that its clients waited for, in the server's order. */
+/**
+ * Turns a capture's lines into the operations that its clients waited for, in the server's order.
+ */
 final class Traffic {
   private static final Set<String> BLOCKING =
       Set.of("BLPOP", "BRPOP", "BRPOPLPUSH", "BLMOVE", "BLMPOP", "BZPOPMIN", "BZPOPMAX", "BZMPOP");
@@ -61,7 +63,10 @@ final class Traffic {
     }
     traffic.omit(Omission.CUT_OFF, cutOff ? 1 : 0);
     traffic.endScript();
-    traffic.openTransactions.values().forEach(calls -> traffic.omit(Omission.CUT_OFF, 1 + calls.size()));
+    traffic
+        .openTransactions
+        .values()
+        .forEach(calls -> traffic.omit(Omission.CUT_OFF, 1 + calls.size()));
     traffic.blocked.values().forEach(call -> traffic.emit(Form.BLOCKING, List.of(call)));
     return new Totals(traffic.commands, traffic.omitted);
   }
@@ -98,7 +103,8 @@ final class Traffic {
     if (script == null) {
       // Its call is not in the capture, or follows it; the effects stand for it.
       nowMicros = Math.max(nowMicros, command.epochMicros());
-      script = new Call(new Logged(nowMicros, command.database(), "lua", List.of("FCALL", "", "0")));
+      script =
+          new Call(new Logged(nowMicros, command.database(), "lua", List.of("FCALL", "", "0")));
     }
     if (omission == null) {
       script.effects.add(command);
@@ -118,8 +124,8 @@ final class Traffic {
   }
 
   /**
-   * Queued commands are logged only when EXEC runs them. So any that stand after an unfinished MULTI
-   * came from another client with the same address, as all on a Unix socket have.
+   * Queued commands are logged only when EXEC runs them. So any that stand after an unfinished
+   * MULTI came from another client with the same address, as all on a Unix socket have.
    */
   private void restartTransaction(Logged command) {
     boolean opens = command.name().equals("MULTI");
@@ -171,6 +177,7 @@ final class Traffic {
   private static boolean mayBlock(Logged command) {
     String name = command.name();
     return BLOCKING.contains(name)
-        || (name.startsWith("XREAD") && command.words().stream().anyMatch("BLOCK"::equalsIgnoreCase));
+        || (name.startsWith("XREAD")
+            && command.words().stream().anyMatch("BLOCK"::equalsIgnoreCase));
   }
 }

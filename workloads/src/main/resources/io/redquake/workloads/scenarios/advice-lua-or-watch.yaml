@@ -1,0 +1,26 @@
+name: advice-lua-or-watch
+description: Does Lua beat WATCH with retries under contention?
+# Both read a pair of keys and write one of them. An update counts once, however often it is tried.
+load: {connections: 20, warmup: 1s, duration: 2s}
+compare:
+  rounds: 1
+  variants:
+    - name: WATCH, 1 pair
+      set:
+        workloads: [{use: optimistic, pairs: 1, attempts: 10000, mix: {update: 1}}]
+    - name: Lua, 1 pair
+      set:
+        workloads:
+          - name: lua
+            vars: {pair: {uniform: 1}}
+            script: &update
+              keys: ["{${pair}}a", "{${pair}}b"]
+              source: |
+                local pair = redis.call('MGET', KEYS[1], KEYS[2])
+                return redis.call('SET', KEYS[1], math.max(pair[1] or 0, pair[2] or 0) + 1)
+    - name: WATCH, 1000 pairs
+      set:
+        workloads: [{use: optimistic, pairs: 1000, attempts: 10000, mix: {update: 1}}]
+    - name: Lua, 1000 pairs
+      set:
+        workloads: [{name: lua, vars: {pair: {uniform: 1000}}, script: *update}]
