@@ -53,7 +53,9 @@ public final class ServerConfig {
     Map<String, Node> given = target.node("config").map(n -> n.asMap("config")).orElse(Map.of());
     given.forEach((key, node) -> {
       String name = checkedName(key, node);
-      values.put(name, node.asList().stream().map(item -> checkedValue(name, item)).toList());
+      // An empty value is a value: save "" turns snapshots off.
+      List<Node> items = node.isBlank() ? List.of(node) : node.asList();
+      values.put(name, items.stream().map(item -> checkedValue(name, item)).toList());
       if (!Secrets.isSecretSetting(name)) {
         resolved.put(name, node.plain());
       }
