@@ -21,6 +21,8 @@ import java.util.Set;
 /** SHUTDOWN and TIME. */
 public final class AdminCommands {
   private final Server server;
+  private long unitOfNow = -1;
+  private Instant now = Instant.EPOCH;
 
   private AdminCommands(Server server) {
     this.server = server;
@@ -30,13 +32,17 @@ public final class AdminCommands {
     AdminCommands admin = new AdminCommands(server);
     CommandTable.Family family = server.commands().family("server");
     int anyTime = LOADING | STALE;
-    family.add("time", 1, anyTime | FAST, AdminCommands::time);
+    family.add("time", 1, anyTime | FAST, admin::time);
     family.add(
         "shutdown", -1, anyTime | ADMIN | NO_SCRIPT | NO_MULTI | ALLOW_BUSY, admin::shutDown);
   }
 
-  private static void time(Call call) {
-    Instant now = Instant.now();
+  /** Time stands still in a transaction or a script. */
+  private void time(Call call) {
+    if (unitOfNow != server.dispatcher().unitNumber()) {
+      unitOfNow = server.dispatcher().unitNumber();
+      now = Instant.now();
+    }
     call.reply().array(2);
     call.reply().bulk(now.getEpochSecond());
     call.reply().bulk(now.getNano() / 1_000);

@@ -118,7 +118,9 @@ public final class Admission {
           + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this"
           + " context";
     }
-    if (staleRefusal != null && !command.has(Flags.STALE)) {
+    if (staleRefusal != null
+        && (!command.has(Flags.STALE)
+            || (command.name().equals("exec") && !client.transaction.allHave(Flags.STALE)))) {
       return staleRefusal;
     }
     if (keyspace.isLoading() && !command.has(Flags.LOADING)) {

@@ -33,6 +33,7 @@ public final class Dispatcher {
   private final Queue<Runnable> followUps = new ArrayDeque<>();
   private boolean followingUp;
   private int depth;
+  private long unitNumber;
   private @Nullable Client origin;
 
   public Dispatcher(
@@ -234,7 +235,13 @@ public final class Dispatcher {
         && slowLog.thresholdMicros() >= 1_000;
   }
 
+  /** Stays the same for all commands of one transaction or script, and no longer. */
+  public long unitNumber() {
+    return unitNumber;
+  }
+
   private void begin(Client client) {
+    unitNumber++;
     // What eviction removed to make room is no part of this command.
     propagation.endUnit();
     keyspace.setTime(clock.millis());

@@ -11,6 +11,7 @@ public final class Transaction {
   private int[] firstWords = new int[KEPT_COMMANDS + 1];
   private int size;
   private int flags;
+  private int missingFlags;
   private boolean doomed;
 
   void add(Command command, Arguments arguments) {
@@ -22,6 +23,7 @@ public final class Transaction {
     commands[size++] = command;
     firstWords[size] = words.count();
     flags |= command.flags();
+    missingFlags |= ~command.flags();
   }
 
   /** Puts the queued command's arguments into {@code call}. */
@@ -38,6 +40,7 @@ public final class Transaction {
     words.clear();
     size = 0;
     flags = 0;
+    missingFlags = 0;
     doomed = false;
   }
 
@@ -52,6 +55,11 @@ public final class Transaction {
 
   public int size() {
     return size;
+  }
+
+  /** Whether every queued command has the flag. */
+  boolean allHave(int flag) {
+    return (missingFlags & flag) == 0;
   }
 
   /** The flags of all queued commands together. */

@@ -22,6 +22,7 @@ final class DumpLoader implements RdbVisitor {
   private final Libraries libraries;
   private final boolean keepExpired;
   private final Slice name = new Slice();
+  private boolean merges;
 
   /** Expired keys are kept where commands follow, which may have extended their lives in time. */
   DumpLoader(Server server, Libraries libraries, boolean keepExpired) {
@@ -29,6 +30,12 @@ final class DumpLoader implements RdbVisitor {
     this.keyspace = server.keyspace();
     this.libraries = libraries;
     this.keepExpired = keepExpired;
+  }
+
+  /** Lets the file's keys and libraries replace those that are there, which is otherwise damage. */
+  DumpLoader merging(boolean allowed) {
+    merges = allowed;
+    return this;
   }
 
   /** Returns the offset at which the dump ends. */
@@ -43,7 +50,7 @@ final class DumpLoader implements RdbVisitor {
   @Override
   public void functionLibrary(RdbString code, long offset) throws RdbException {
     try {
-      libraries.restore(code.copy());
+      libraries.load(code.copy(), merges);
     } catch (CommandException e) {
       throw new RdbException("A function library is refused (" + e.reply() + ")", offset);
     }
@@ -65,7 +72,11 @@ final class DumpLoader implements RdbVisitor {
         super.end(offset);
         // Old versions of Redis could save an empty collection.
         if (wanted && !isEmpty()) {
+          int before = database.size();
           store(database, view(name, key.name()), expiry, key.idleSeconds(), key.frequency());
+          if (database.size() == before && !merges) {
+            throw new RdbException("A key is there twice", key.offset());
+          }
         }
       }
     };

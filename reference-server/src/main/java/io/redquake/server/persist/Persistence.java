@@ -68,7 +68,11 @@ public final class Persistence {
     family.add("lastsave", 1, LOADING | STALE | FAST, saves::lastSave);
     server
         .debug()
-        .add("reload", -2, "[NOSAVE] [NOFLUSH] Save the dump file and load it.", this::reload);
+        .add(
+            "reload",
+            -2,
+            "[NOSAVE] [NOFLUSH] [MERGE] Save the dump file and load it.",
+            this::reload);
     server.debug().add("loadaof", 2, "Forget all data and replay the log.", this::reloadLog);
     server
         .debug()
@@ -222,12 +226,15 @@ public final class Persistence {
   private void reload(Call call) {
     boolean save = true;
     boolean flush = true;
+    boolean merge = false;
     for (int i = 2; i < call.count(); i++) {
       if (call.is(i, "nosave")) {
         save = false;
       } else if (call.is(i, "noflush")) {
         flush = false;
-      } else if (!call.is(i, "merge")) {
+      } else if (call.is(i, "merge")) {
+        merge = true;
+      } else {
         throw new CommandException(
             "ERR DEBUG RELOAD only supports the MERGE, NOFLUSH and NOSAVE options.");
       }
@@ -235,8 +242,8 @@ public final class Persistence {
     if (save && !saves.saveNow()) {
       throw new CommandException("ERR Saving failed; the server's log says why");
     }
-    loadAgain(
-        call, flush, () -> new DumpLoader(server, libraries, false).load(settings.dumpFile()));
+    DumpLoader loader = new DumpLoader(server, libraries, false).merging(merge);
+    loadAgain(call, flush, () -> loader.load(settings.dumpFile()));
   }
 
   private void reloadLog(Call call) {
@@ -260,7 +267,8 @@ public final class Persistence {
       server.propagation().setTargets(0);
       whileLoading(load);
     } catch (IOException e) {
-      throw new CommandException("ERR " + e.getMessage());
+      throw new CommandException(
+          "ERR Error trying to load the RDB or AOF files. " + e.getMessage());
     } finally {
       server.propagation().setTargets(Propagation.TO_ALL);
     }

@@ -74,12 +74,7 @@ final class FunctionCommands {
         throw new CommandException("ERR Unknown option given: " + call.text(i));
       }
     }
-    byte[] source = call.bytes(last);
-    String name = Libraries.nameOf(source);
-    if (last == 2 && libraries.has(name)) {
-      throw new CommandException("ERR Library '" + name + "' already exists");
-    }
-    libraries.restore(source);
+    String name = libraries.load(call.bytes(last), last > 2);
     keyspace.addDirty(1);
     call.reply().bulk(name);
   }

@@ -45,9 +45,14 @@ public final class Libraries {
     return libraries.values().stream().map(library -> library.source().bytes()).toList();
   }
 
-  /** Adds a saved library, in place of one with its name. Throws {@link CommandException}. */
-  public void restore(byte[] source) {
+  /** Adds a library and returns its name, or throws {@link CommandException}. */
+  public String load(byte[] source, boolean replace) {
+    String name = nameOf(shebangOf(source));
+    if (!replace && has(name)) {
+      throw new CommandException("ERR Library '" + name + "' already exists");
+    }
     install(List.of(compile(source)), Policy.REPLACE);
+    return name;
   }
 
   public void clear() {
@@ -63,7 +68,7 @@ public final class Libraries {
     return libraries.values();
   }
 
-  boolean has(String libraryName) {
+  private boolean has(String libraryName) {
     return libraries.containsKey(libraryName);
   }
 
@@ -153,11 +158,6 @@ public final class Libraries {
       }
     }
     return null;
-  }
-
-  /** The name in a library's first line. Throws if that line is wrong in any way. */
-  static String nameOf(byte[] source) {
-    return nameOf(shebangOf(source));
   }
 
   private static Shebang shebangOf(byte[] source) {

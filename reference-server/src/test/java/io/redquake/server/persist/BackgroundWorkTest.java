@@ -121,6 +121,10 @@ class BackgroundWorkTest {
         assertThat(Data.read(server.port())).isEqualTo(before);
       }
       assertThat(client.run("FCALL answer 0")).isEqualTo(42L);
+
+      client.run("FUNCTION FLUSH");
+      assertThat(client.run("DEBUG RELOAD NOFLUSH")).asString().contains("A key is there twice");
+      assertThat(client.run("DEBUG RELOAD NOFLUSH MERGE")).isEqualTo("OK");
     }
   }
 
