@@ -23,6 +23,8 @@ public record Baseline(List<Ratio> ratios, Judgement judgement) {
   private static final Set<Metric.Kind> GATED =
       EnumSet.of(Metric.Kind.THROUGHPUT, Metric.Kind.P50, Metric.Kind.P95, Metric.Kind.P99);
 
+  private static final double QUIET_HOST_MICROS = 1_000;
+
   /** Throws an {@link IllegalArgumentException} unless the folder holds a completed run. */
   public static Run open(Path folder) throws IOException {
     Run run = RunReader.read(folder);
@@ -55,7 +57,10 @@ public record Baseline(List<Ratio> ratios, Judgement judgement) {
       return unjudged(own, "Too little was measured to hold this run against its baseline");
     }
     List<Finding> findings = new ArrayList<>();
-    ratios.forEach(ratio -> findings.add(finding(ratio, plan, analysis)));
+    for (Ratio ratio : ratios) {
+      boolean ownDoing = analysis.generator().wasLimit() || lagCovers(ratio, before, now);
+      findings.add(finding(ratio, plan, ownDoing));
+    }
     List<String> remarks =
         new ArrayList<>(
             Circumstances.warnings(List.of(before.circumstances(), now.circumstances())).stream()
@@ -92,7 +97,15 @@ public record Baseline(List<Ratio> ratios, Judgement judgement) {
     return profile;
   }
 
-  private static Finding finding(Ratio ratio, Plan.Baseline plan, Analysis analysis) {
+  /** Whether the generator's delays doubled, and grew by as much as a latency did. */
+  private static boolean lagCovers(Ratio ratio, Profile before, Profile now) {
+    return !ratio.metric().higherIsBetter()
+        && now.stallMicros() > Math.max(2 * before.stallMicros(), QUIET_HOST_MICROS)
+        && now.stallMicros() - before.stallMicros()
+            >= ratio.candidateValue() - ratio.baselineValue();
+  }
+
+  private static Finding finding(Ratio ratio, Plan.Baseline plan, boolean ownDoing) {
     Metric metric = ratio.metric();
     boolean regressed = ratio.worseBy() > plan.tolerance() && ratio.surelyWorse();
     String detail =
@@ -104,8 +117,15 @@ public record Baseline(List<Ratio> ratios, Judgement judgement) {
                 metric.show(ratio.baselineValue()),
                 ratio.interval(),
                 Show.percent(plan.tolerance()));
-    Verdict missed = analysis.generator().wasLimit() ? Verdict.INCONCLUSIVE : Verdict.FAILED;
+    if (regressed && ownDoing) {
+      String why = " The generator's own delays may account for that.";
+      return new Finding(
+          Finding.Subject.BASELINE, metric.label(), Verdict.INCONCLUSIVE, detail + why, true);
+    }
     return new Finding(
-        Finding.Subject.BASELINE, metric.label(), regressed ? missed : Verdict.PASS, detail);
+        Finding.Subject.BASELINE,
+        metric.label(),
+        regressed ? Verdict.FAILED : Verdict.PASS,
+        detail);
   }
 }

@@ -64,7 +64,7 @@ public final class Side {
     observations.add(analysis);
     for (int i = 0; i < run.plan().operations().size(); i++) {
       operations
-          .computeIfAbsent(run.plan().operations().get(i).fullName(), unused -> new Tally())
+          .computeIfAbsent(run.plan().operations().get(i).fullName(), _ -> new Tally())
           .add(analysis.operation(i, Period.ALL));
     }
   }

@@ -30,7 +30,7 @@ public record Plan(
     implements Fact {
 
   /**
-   * The load of all shards together.
+   * The load. Rates are of all shards together; connections and threads are this one's.
    *
    * @param stages one after another from time 0; empty for a closed loop
    * @param arrivals {@code even} or {@code poisson}; null for a closed loop

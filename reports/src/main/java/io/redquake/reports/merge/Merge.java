@@ -133,6 +133,18 @@ public final class Merge {
 
   private Plan plan() {
     Plan first = shards.getFirst().plan();
+    Plan.Load own = first.load();
+    Plan.Load load =
+        new Plan.Load(
+            own.stages(),
+            own.arrivals(),
+            shards.stream().mapToInt(run -> run.plan().load().connections()).sum(),
+            own.pipeline(),
+            shards.stream().mapToInt(run -> run.plan().load().threads()).sum(),
+            own.driver(),
+            own.warmupMillis(),
+            own.durationMillis(),
+            own.timeoutMillis());
     return new Plan(
         first.name(),
         first.seed(),
@@ -140,7 +152,7 @@ public final class Merge {
         first.command(),
         first.startEpochMillis(),
         first.target(),
-        first.load(),
+        load,
         first.operations(),
         first.thresholds(),
         first.lostWrites(),

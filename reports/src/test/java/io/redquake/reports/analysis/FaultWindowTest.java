@@ -166,6 +166,21 @@ class FaultWindowTest {
   }
 
   @Test
+  void aLongRunsTimelineJoinsIntervalsAndLosesNoOperation() throws IOException {
+    Timeline timeline =
+        new SimulatedRun()
+            .with(run -> run.rate = 1)
+            .with(run -> run.durationMillis = 1_000_000)
+            .with(run -> run.operations = run.operations.subList(0, 1))
+            .analyse(directory)
+            .timeline();
+
+    assertThat(timeline.total()).hasSize(2_000);
+    assertThat(timeline.total().stream().mapToLong(point -> point.counts().ok()).sum())
+        .isEqualTo(1_000);
+  }
+
+  @Test
   void aBacklogWorkedOffInTheDrainDoesNotInflateThroughput() throws IOException {
     Analysis analysis =
         new SimulatedRun().always(call -> call.queued = call.due / 4).analyse(directory);

@@ -55,6 +55,15 @@ class BaselineTest {
   }
 
   @Test
+  void aRegressionThatABusierHostAccountsForIsInconclusive() throws IOException {
+    later.always(call -> call.lag = 3);
+    assertThat(outcome().exitCode()).isEqualTo(4);
+
+    later.serviceMillis = 10;
+    assertThat(Reports.build(later.write(root.resolve("slow too"))).exitCode()).isEqualTo(1);
+  }
+
+  @Test
   void anImprovementPasses() throws IOException {
     later.serviceMillis = 0.05;
 

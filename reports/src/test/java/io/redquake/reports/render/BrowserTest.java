@@ -12,17 +12,21 @@ import io.redquake.reports.Examples;
 import io.redquake.reports.Reports;
 import io.redquake.reports.SimulatedRun;
 import io.redquake.reports.facts.Fact;
+import io.redquake.reports.facts.Plan;
 import io.redquake.reports.store.RunFiles;
 import io.redquake.testing.Programs;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Opens the reports in the system's Chromium, with the network off. */
@@ -181,6 +185,32 @@ class BrowserTest {
     }
     assertThat(page.locator(".witness .lane i").count()).isEqualTo(2);
     assertThat(number("document.documentElement.scrollWidth")).isEqualTo(360);
+  }
+
+  /** Takes a minute, and prints the figures of the manual. */
+  @Test
+  @EnabledIfSystemProperty(named = "reports.hour", matches = "true")
+  void anHoursReportStaysSmall() throws IOException {
+    SimulatedRun hour = new SimulatedRun();
+    hour.durationMillis = 3_600_000;
+    hour.intervalMillis = 1_000;
+    hour.rate = 2_000;
+    hour.operations =
+        IntStream.range(0, 9).mapToObj(i -> new Plan.Operation("w", "o" + i)).toList();
+    for (long at = 30_000; at < hour.durationMillis; at += 60_000) {
+      hour.fault("pause", at, at + 1_000).serverStall(at, at + 1_000);
+    }
+    hour.serverSamples().write(directory);
+
+    open(directory, 1280);
+
+    double openMillis =
+        number(
+            "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))");
+    long bytes = Files.size(directory.resolve(RunFiles.REPORT));
+    System.out.printf("%,d bytes, drawn after %.0f ms%n", bytes, openMillis);
+    assertThat(bytes).isLessThan(10_000_000);
+    assertThat(number(plot("latency") + ".data[0].length")).isGreaterThanOrEqualTo(3_600);
   }
 
   @Test
