@@ -20,7 +20,7 @@
 @if(!violations.isEmpty())
 <section id="violations">
   <h2>Violations</h2>
-  <div class="card list">@template.parts.checks(violations)</div>
+  <div class="card list">@template.parts.checks(violations, analysis.run().faults())</div>
 </section>
 @endif
 @if(analysis.total().counts().scheduled() > 0)

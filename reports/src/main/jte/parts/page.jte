@@ -2,6 +2,7 @@
 @import io.redquake.reports.render.Html
 @import io.redquake.reports.render.Summary
 @import io.redquake.reports.text.Show
+@import java.util.List
 @import tools.jackson.databind.node.ObjectNode
 @param Summary summary
 @param String script
@@ -34,9 +35,18 @@ $unsafe{"<style>" + Html.styles() + "</style>"}
     </div>
   </div>
   <div id="reasons">
-  @for(String reason : summary.reasons())
+  !{List<String> reasons = summary.judgement().reasons();}
+  @for(String reason : reasons.subList(0, summary.reasonsThatFit()))
     <p>${Show.plain(reason)}</p>
   @endfor
+  @if(reasons.size() > summary.reasonsThatFit())
+    <details>
+      <summary>${reasons.size() - summary.reasonsThatFit()} more</summary>
+      @for(String reason : reasons.subList(summary.reasonsThatFit(), reasons.size()))
+      <p>${Show.plain(reason)}</p>
+      @endfor
+    </details>
+  @endif
   </div>
   @for(String remark : summary.judgement().remarks())
     <p class="remark">${Show.plain(remark)}</p>

@@ -72,7 +72,7 @@ public final class Examples {
                 10,
                 List.of(
                     new Check.Witness(HOSTILE, HOSTILE, 1_000, 2_000L),
-                    new Check.Witness("final read", "GET k", 3_000, null)),
+                    new Check.Witness("final read", "GET k", 900_000_000, null)),
                 new Check.Loss(1, true, null)));
   }
 

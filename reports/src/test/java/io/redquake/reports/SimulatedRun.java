@@ -88,7 +88,7 @@ public final class SimulatedRun {
   }
 
   /** Changes the operations that fall due in a stretch. */
-  public SimulatedRun between(double from, double to, Consumer<Call> change) {
+  public SimulatedRun between(long from, long to, Consumer<Call> change) {
     rules.add(call -> {
       if (call.due >= from && call.due < to) {
         change.accept(call);
@@ -98,7 +98,7 @@ public final class SimulatedRun {
   }
 
   public SimulatedRun always(Consumer<Call> change) {
-    return between(0, Double.MAX_VALUE, change);
+    return between(0, Long.MAX_VALUE, change);
   }
 
   /** The server answers nothing in a stretch: 50 operations are in flight, the rest queue. */

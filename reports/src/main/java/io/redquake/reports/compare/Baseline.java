@@ -97,12 +97,12 @@ public record Baseline(List<Ratio> ratios, Judgement judgement) {
     return profile;
   }
 
-  /** Whether the generator's delays doubled, and grew by as much as a latency did. */
+  /** Whether the generator's delays doubled, and grew by about as much as a latency did. */
   private static boolean lagCovers(Ratio ratio, Profile before, Profile now) {
     return !ratio.metric().higherIsBetter()
         && now.stallMicros() > Math.max(2 * before.stallMicros(), QUIET_HOST_MICROS)
         && now.stallMicros() - before.stallMicros()
-            >= ratio.candidateValue() - ratio.baselineValue();
+            >= 0.9 * (ratio.candidateValue() - ratio.baselineValue());
   }
 
   private static Finding finding(Ratio ratio, Plan.Baseline plan, boolean ownDoing) {

@@ -24,6 +24,7 @@ public record Summary(
     double seconds) {
 
   private static final int MOST_REASONS = 5;
+  private static final int FIRST_SCREEN_CHARACTERS = 560;
 
   /** One of the few numbers that matter. */
   public record Tile(String label, String value, String note) {}
@@ -40,6 +41,20 @@ public record Summary(
     }
     String more = "The report lists " + (all.size() - MOST_REASONS) + " more findings.";
     return Stream.concat(all.stream().limit(MOST_REASONS), Stream.of(more)).toList();
+  }
+
+  /** How many of the reasons leave room for the figures on a page's first screen. */
+  public int reasonsThatFit() {
+    int count = 0;
+    int characters = 0;
+    for (String reason : judgement.reasons()) {
+      characters += Math.max(reason.length(), FIRST_SCREEN_CHARACTERS / MOST_REASONS);
+      if (count > 0 && characters > FIRST_SCREEN_CHARACTERS) {
+        break;
+      }
+      count++;
+    }
+    return count;
   }
 
   /** Those that have rows. */

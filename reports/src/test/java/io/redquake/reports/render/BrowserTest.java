@@ -183,7 +183,7 @@ class BrowserTest {
     for (String part : List.of("h1", "#reasons", "#spikes", ".witness", "#faults", "#errors")) {
       assertThat(page.textContent(part)).as(part).contains("</script><img");
     }
-    assertThat(page.locator(".witness .lane i").count()).isEqualTo(2);
+    assertThat(page.locator(".witness .who b").allTextContents()).endsWith("fault", "final read");
     assertThat(number("document.documentElement.scrollWidth")).isEqualTo(360);
   }
 
