@@ -53,6 +53,7 @@ final class Entries {
         key.offset() + key.length());
   }
 
+  @SuppressWarnings("ReferenceEquality") // One entry need not be read to equal itself.
   static int compareKeys(byte[] left, byte[] right) {
     return left == right
         ? 0

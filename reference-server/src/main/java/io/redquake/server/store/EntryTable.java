@@ -1,4 +1,5 @@
 package io.redquake.server.store;
+import java.util.Objects;
 
 import io.redquake.server.base.Slice;
 import java.util.Arrays;
@@ -134,7 +135,7 @@ final class EntryTable {
   }
 
   int touchPage(int position) {
-    return (entry(position) == VACANT ? 1 : 0) + (scored ? (int) score(position) : 0);
+    return (Objects.isNull(entry(position)) ? 1 : 0) + (scored ? (int) score(position) : 0);
   }
 
   int touchEntry(int position) {

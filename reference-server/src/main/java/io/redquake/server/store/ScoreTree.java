@@ -33,7 +33,7 @@ final class ScoreTree {
     }
 
     boolean isLeaf() {
-      return children == NO_CHILDREN;
+      return children.length == 0;
     }
 
     long heapBytes() {
@@ -53,7 +53,8 @@ final class ScoreTree {
     }
 
     /** The first slot from {@code from} that sorts after the key. */
-    int firstAfter(int from, double score, byte[] entry) {
+    @SuppressWarnings("ReferenceEquality") // The tree and the table share each entry.
+  int firstAfter(int from, double score, byte[] entry) {
       int high = firstAbove(from, score, true);
       if (high == from || scores[high - 1] != score || entries[high - 1] == entry) {
         return high;

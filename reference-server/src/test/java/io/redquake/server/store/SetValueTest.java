@@ -17,7 +17,7 @@ class SetValueTest {
     SetValue set = new SetValue();
     Set<String> model = new HashSet<>();
     for (int step = 0; step < samples.steps(); step++) {
-      long number = samples.random.nextInt(samples.variety) - 2;
+      long number = samples.random.nextInt(samples.variety) - 2L;
       String member = integers ? "" + number * number * number * number * number : samples.member();
       assertThat(set.contains(Slice.of(member))).isEqualTo(model.contains(member));
       if (samples.grows(step)) {
