@@ -2,8 +2,6 @@ package io.redquake.server.store;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Arrays;
-
 /**
  * The second half of {@link Prefetcher}: follows the keys that hold collections down to the element
  * that each request names. Every level is one short loop over all requests, so that its cache
@@ -18,12 +16,19 @@ public final class ElementPrefetcher {
 
   private static final int CAPACITY = 64;
 
-  private final Container[] containers = new Container[CAPACITY];
+  private static final Container[] NONE = {};
+
+  /** New for each pipeline, since storing references in an old array costs the collector more. */
+  private Container[] containers = NONE;
+
   private final int[] requestNumbers = new int[CAPACITY];
   private final int[] hashes = new int[CAPACITY];
   private int count;
 
   void add(Container container, int request) {
+    if (count == 0) {
+      containers = new Container[CAPACITY];
+    }
     if (count < CAPACITY) {
       containers[count] = container;
       requestNumbers[count++] = request;
@@ -32,6 +37,9 @@ public final class ElementPrefetcher {
 
   /** Forgets what was added, and returns a number that depends on all loads. */
   int run(Requests requests) {
+    if (count == 0) {
+      return 0;
+    }
     int sum = 0;
     int large = 0;
     for (int i = 0; i < count; i++) {
@@ -50,7 +58,7 @@ public final class ElementPrefetcher {
       }
     }
     sum += touchTables(large);
-    Arrays.fill(containers, 0, count, null);
+    containers = NONE;
     count = 0;
     return sum;
   }

@@ -1,9 +1,9 @@
 package io.redquake.server.store;
-import java.util.Objects;
 
 import io.redquake.server.base.Slice;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Objects;
 
 /**
  * The large encoding of hashes, sets and sorted sets. Entries fill positions from 0 without gaps,

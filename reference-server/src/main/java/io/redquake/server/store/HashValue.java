@@ -59,8 +59,9 @@ public final class HashValue extends Container {
     return table().find(field, field.hashCode());
   }
 
-  /** Puts {@code view} on the value at an index from {@link #find}. */
-  public Slice value(int index, Slice view) {
+  /** The value at an index from {@link #find}, where it is stored. */
+  public Slice value(int index) {
+    Slice view = new Slice();
     return pack != null
         ? pack.show(2 * index + 1, view)
         : Entries.showValue(table().entry(index), view);

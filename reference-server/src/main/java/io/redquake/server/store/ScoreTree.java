@@ -53,10 +53,9 @@ final class ScoreTree {
     }
 
     /** The first slot from {@code from} that sorts after the key. */
-    @SuppressWarnings("ReferenceEquality") // The tree and the table share each entry.
-  int firstAfter(int from, double score, byte[] entry) {
+    int firstAfter(int from, double score, byte[] entry) {
       int high = firstAbove(from, score, true);
-      if (high == from || scores[high - 1] != score || entries[high - 1] == entry) {
+      if (high == from || scores[high - 1] != score) {
         return high;
       }
       int low = firstAbove(from, score, false);
@@ -71,8 +70,27 @@ final class ScoreTree {
       return low;
     }
 
+    /** Where a leaf has the entry. It tells ties apart without reading them. */
+    @SuppressWarnings("ReferenceEquality") // The tree and the table share each entry.
+    int slotOf(double score, byte[] entry) {
+      int slot = firstAbove(0, score, false);
+      while (entries[slot] != entry) {
+        slot++;
+      }
+      return slot;
+    }
+
     int firstAbove(int from, double score, boolean passEqual) {
       return Scores.firstAbove(scores, from, used, score, passEqual);
+    }
+
+    /** Loads every cache line of a leaf. */
+    int touch() {
+      int sum = 0;
+      for (int slot = 0; slot < FANOUT; slot += 8) {
+        sum += (int) Double.doubleToRawLongBits(scores[slot]) + (entries[slot] == null ? 0 : 1);
+      }
+      return sum;
     }
 
     void copySlots(int from, Node target, int to, int slots) {
@@ -108,6 +126,10 @@ final class ScoreTree {
   private Node root = new Node(true);
   private int size;
   private long nodeBytes = LEAF_BYTES;
+
+  /** Keeps the compiler from dropping loads that only fill the cache. */
+  @SuppressWarnings("UnusedVariable")
+  private int touched;
 
   long heapBytes() {
     return 24 + nodeBytes;
@@ -158,6 +180,25 @@ final class ScoreTree {
     nodeBytes += right.heapBytes();
   }
 
+  /** Gives an entry that is in the tree another score. */
+  void move(double from, double to, byte[] entry) {
+    // In a large tree both leaves are far from the cache; fetch them together.
+    Node source = leafNear(from);
+    Node target = leafNear(to);
+    touched = source.touch() + target.touch();
+    // In this order, since only inserting can run out of heap.
+    insert(to, entry);
+    remove(from, entry);
+  }
+
+  private Node leafNear(double score) {
+    Node node = root;
+    while (!node.isLeaf()) {
+      node = node.children[node.firstAbove(1, score, true) - 1];
+    }
+    return node;
+  }
+
   /** Removes an entry that is in the tree with this score. */
   void remove(double score, byte[] entry) {
     removeUnder(root, score, entry);
@@ -170,7 +211,7 @@ final class ScoreTree {
 
   private void removeUnder(Node node, double score, byte[] entry) {
     if (node.isLeaf()) {
-      node.closeSlot(node.firstAfter(0, score, entry) - 1);
+      node.closeSlot(node.slotOf(score, entry));
       return;
     }
     int slot = node.firstAfter(1, score, entry) - 1;
@@ -211,7 +252,8 @@ final class ScoreTree {
       rank += node.countBefore(slot);
       node = node.children[slot];
     }
-    return rank + node.firstAfter(0, score, entry) - 1;
+    touched = node.touch();
+    return rank + node.slotOf(score, entry);
   }
 
   int countBelow(double score, boolean orEqual) {
@@ -234,10 +276,6 @@ final class ScoreTree {
     private Node leaf = root;
     private int leafStart;
     private int leafEnd;
-
-    /** Keeps the compiler from dropping the loads. */
-    @SuppressWarnings("UnusedVariable")
-    private int touched;
 
     RankCursor() {
       super(size);

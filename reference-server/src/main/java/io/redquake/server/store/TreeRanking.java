@@ -4,8 +4,14 @@ import io.redquake.server.base.Slice;
 
 /** A large sorted set: a table from member to score, and a tree of the same entries in order. */
 final class TreeRanking implements Ranking {
+  private static final int LOOKAHEAD = 16;
+
   private final EntryTable table;
   private final ScoreTree tree = new ScoreTree();
+
+  /** Keeps the compiler from dropping loads that only fill the cache. */
+  @SuppressWarnings("UnusedVariable")
+  private int touched;
 
   TreeRanking(int expectedSize) {
     table = new EntryTable(expectedSize, true);
@@ -43,9 +49,7 @@ final class TreeRanking implements Ranking {
   @Override
   public void setScore(int index, double score) {
     byte[] entry = table.writableEntry(index);
-    // In this order, since only inserting can run out of heap.
-    tree.insert(score, entry);
-    tree.remove(table.score(index), entry);
+    tree.move(table.score(index), score, entry);
     table.setScore(index, score);
   }
 
@@ -68,8 +72,29 @@ final class TreeRanking implements Ranking {
   @Override
   public void removeRanks(int from, int count) {
     for (int rank = from + count - 1; rank >= from; rank--) {
-      Cursor member = tree.cursor().moveTo(rank);
-      remove(find(member.element()));
+      if (size() % LOOKAHEAD == 0) {
+        prefetchRemovals(Math.max(0, rank + 1 - LOOKAHEAD));
+      }
+      Slice member = tree.cursor().moveTo(rank).element();
+      remove(find(member));
+    }
+  }
+
+  /** Pops and range removals go on with the neighbours, each a chain of misses in the table. */
+  private void prefetchRemovals(int fromRank) {
+    Cursor at = tree.cursor();
+    at.prefetch(fromRank, LOOKAHEAD);
+    int[] hashes = new int[2 * LOOKAHEAD];
+    for (int i = 0; i < LOOKAHEAD; i++) {
+      hashes[i] = at.moveTo(fromRank + i).element().hashCode();
+      // The entries that will fill the gaps.
+      hashes[LOOKAHEAD + i] = Entries.hash(table.entry(size() - 1 - i));
+    }
+    for (int hash : hashes) {
+      touched += table.touchIndex(hash);
+    }
+    for (int i = 0; i < LOOKAHEAD; i++) {
+      touched += table.touchPage(Math.max(0, table.likelyPosition(hashes[i])));
     }
   }
 

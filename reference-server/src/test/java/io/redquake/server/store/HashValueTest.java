@@ -22,8 +22,7 @@ class HashValueTest {
     for (int step = 0; step < samples.steps(); step++) {
       String field = samples.member();
       int index = hash.find(Slice.of(field));
-      assertThat(index < 0 ? null : hash.value(index, new Slice()).toString())
-          .isEqualTo(model.get(field));
+      assertThat(index < 0 ? null : hash.value(index).toString()).isEqualTo(model.get(field));
       if (samples.grows(step)) {
         String value = samples.value();
         assertThat(hash.put(Slice.of(field), Slice.of(value), samples.limits))

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.redquake.server.base.Slice;
 import io.redquake.server.config.Config;
 import java.lang.management.ManagementFactory;
-
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,7 +27,7 @@ class HeapAccountingTest {
     Arrays.setAll(all, _ -> fill(type, size));
     long used = liveBytes() - before;
     long accounted = Stream.of(all).mapToLong(Container::heapBytes).sum();
-    
+
     assertThat((double) accounted / used).isBetween(0.8, 1.25);
   }
 

@@ -52,8 +52,10 @@ record BitField(boolean signed, int width, long offset) {
       return OptionalLong.empty();
     }
     long max = (1L << (signed ? width - 1 : width)) - 1;
-    // Redis takes a negative value that is set in an unsigned field for a large one.
-    boolean tooHigh = outgrewLong ? change > 0 : sum > max || (!signed && base < 0);
+    // Redis takes a negative value for a large one if the field is unsigned, or if its distance
+    // from the maximum overflows.
+    boolean takenForLarge = base < 0 && (!signed || max - base < 0);
+    boolean tooHigh = outgrewLong ? change > 0 : sum > max || takenForLarge;
     return OptionalLong.of(tooHigh ? max : signed ? ~max : 0);
   }
 

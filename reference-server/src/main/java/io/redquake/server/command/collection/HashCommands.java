@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The commands for hashes. */
 final class HashCommands {
   private final EncodingLimits limits;
-  private final Slice view = new Slice();
+
   private final byte[] digits = new byte[Decimals.MAX_LONG_LENGTH];
 
   HashCommands(EncodingLimits limits) {
@@ -37,9 +37,9 @@ final class HashCommands {
     family.add("hincrbyfloat", 4, grows, this::hincrbyfloat).key();
     family.add("hdel", -3, WRITE | FAST, HashCommands::hdel).key();
     family.add("hget", 3, READONLY | FAST, call -> replyValue(call, read(call), 2)).key();
-    family.add("hmget", -3, READONLY | FAST, this::hmget).key();
-    family.add("hexists", 3, READONLY | FAST, this::hexists).key();
-    family.add("hstrlen", 3, READONLY | FAST, this::hstrlen).key();
+    family.add("hmget", -3, READONLY | FAST, HashCommands::hmget).key();
+    family.add("hexists", 3, READONLY | FAST, HashCommands::hexists).key();
+    family.add("hstrlen", 3, READONLY | FAST, HashCommands::hstrlen).key();
     family.add("hlen", 2, READONLY | FAST, call -> Elements.count(call, HashValue.class)).key();
     family.add("hkeys", 2, READONLY, call -> list(call, true, false)).key();
     family.add("hvals", 2, READONLY, call -> list(call, false, true)).key();
@@ -87,15 +87,15 @@ final class HashCommands {
     int index = hash.find(call.arg(2));
     long sum;
     try {
-      sum = Math.addExact(index < 0 ? 0 : asInteger(hash.value(index, view)), increment);
+      sum = Math.addExact(index < 0 ? 0 : asInteger(hash.value(index)), increment);
     } catch (ArithmeticException e) {
       throw new CommandException("ERR increment or decrement would overflow");
     }
-    view.wrap(digits, 0, Decimals.write(sum, digits, 0));
+    Slice text = Slice.of(digits, 0, Decimals.write(sum, digits, 0));
     if (index < 0) {
-      hash.put(call.arg(2), view, limits);
+      hash.put(call.arg(2), text, limits);
     } else {
-      hash.setValue(index, view, limits);
+      hash.setValue(index, text, limits);
     }
     changed(call, hash, "hincrby", 1);
     call.reply().integer(sum);
@@ -120,7 +120,7 @@ final class HashCommands {
         increment.plus(
             index < 0
                 ? LongDouble.ZERO
-                : asFloat(hash.value(index, view), "ERR hash value is not a float"));
+                : asFloat(hash.value(index), "ERR hash value is not a float"));
     if (!sum.isFinite()) {
       throw new CommandException("ERR increment would produce NaN or Infinity");
     }
@@ -153,7 +153,7 @@ final class HashCommands {
     call.reply().integer(removed);
   }
 
-  private void hmget(Call call) {
+  private static void hmget(Call call) {
     HashValue hash = read(call);
     call.reply().array(call.count() - 2L);
     for (int i = 2; i < call.count(); i++) {
@@ -161,16 +161,16 @@ final class HashCommands {
     }
   }
 
-  private void hexists(Call call) {
+  private static void hexists(Call call) {
     call.reply().integer(valueOf(read(call), call.arg(2)) != null);
   }
 
-  private void hstrlen(Call call) {
+  private static void hstrlen(Call call) {
     Slice value = valueOf(read(call), call.arg(2));
     call.reply().integer(value == null ? 0 : value.length());
   }
 
-  private void replyValue(Call call, @Nullable HashValue hash, int fieldIndex) {
+  private static void replyValue(Call call, @Nullable HashValue hash, int fieldIndex) {
     Slice value = valueOf(hash, call.arg(fieldIndex));
     if (value == null) {
       call.reply().nullBulk();
@@ -179,9 +179,9 @@ final class HashCommands {
     }
   }
 
-  private @Nullable Slice valueOf(@Nullable HashValue hash, Slice field) {
+  private static @Nullable Slice valueOf(@Nullable HashValue hash, Slice field) {
     int index = hash == null ? -1 : hash.find(field);
-    return hash == null || index < 0 ? null : hash.value(index, view);
+    return hash == null || index < 0 ? null : hash.value(index);
   }
 
   private static void list(Call call, boolean fields, boolean values) {

@@ -197,7 +197,7 @@ final class SortCommand {
     }
     if (entry != null && hasField && entry.value() instanceof HashValue hash) {
       int index = hash.find(Slice.of(pattern.substring(arrow + 2)));
-      return index < 0 ? null : hash.value(index, new Slice());
+      return index < 0 ? null : hash.value(index);
     }
     return null;
   }
