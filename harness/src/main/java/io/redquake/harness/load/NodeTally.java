@@ -2,17 +2,20 @@ package io.redquake.harness.load;
 
 import io.redquake.harness.topology.Router;
 import io.redquake.reports.facts.Fact;
+import io.redquake.workloads.api.Step;
 import org.HdrHistogram.Histogram;
 
 /** The measured operations that ended on one node. */
 final class NodeTally {
   private final Histogram latency = new Histogram(3);
+  private long ok;
   private long errors;
   private long redirects;
 
-  void ended(InFlight operation, boolean isError, long nowNanos) {
+  void ended(InFlight operation, Step step, long nowNanos) {
     latency.recordValueWithCount(nowNanos - operation.dueNanos, operation.measuredCount());
-    errors += isError ? operation.measuredCount() : 0;
+    ok += step == Step.OK ? operation.measuredCount() : 0;
+    errors += step == Step.FAILED || step == Step.UNKNOWN ? operation.measuredCount() : 0;
   }
 
   void redirected(InFlight operation) {
@@ -21,6 +24,7 @@ final class NodeTally {
 
   void add(NodeTally other) {
     latency.add(other.latency);
+    ok += other.ok;
     errors += other.errors;
     redirects += other.redirects;
   }
@@ -33,7 +37,7 @@ final class NodeTally {
     return new Fact.NodeLoad(
         node.endpoint().toString(),
         node.replica() ? "replica" : "primary",
-        latency.getTotalCount() - errors,
+        ok,
         errors,
         redirects,
         latency.getValueAtPercentile(50) / 1_000,

@@ -197,7 +197,7 @@ final class RoutedConnection extends Connection {
               operation.kind, operation.dueNanos, operation.measuredCount(), reason, nowNanos);
     }
     actors[operation.member].abandon(operation, nowNanos);
-    release(operation, lane, true, nowNanos);
+    release(operation, lane, Step.UNKNOWN, nowNanos);
   }
 
   private void beginRound(Routed operation, long nowNanos) {
@@ -246,12 +246,12 @@ final class RoutedConnection extends Connection {
       giveUp(operation, lane, "unexpected", "the workload awaits a reply to no command", nowNanos);
     } else {
       thread.operations().end(operation, step, last, nowNanos);
-      release(operation, lane, step == Step.FAILED || step == Step.UNKNOWN, nowNanos);
+      release(operation, lane, step, nowNanos);
     }
   }
 
-  private void release(Routed operation, Lane lane, boolean isError, long nowNanos) {
-    lane.tally.ended(operation, isError, nowNanos);
+  private void release(Routed operation, Lane lane, Step step, long nowNanos) {
+    lane.tally.ended(operation, step, nowNanos);
     size--;
     spare.push(operation);
   }

@@ -73,7 +73,7 @@ class ClusterTest {
     assertThat(nodes).hasSize(3);
     assertThat(nodes.stream().mapToLong(node -> node.get("redirects").asLong()).sum()).isPositive();
     assertThat(nodes.stream().mapToLong(node -> node.get("ok").asLong()).sum())
-        .isEqualTo(run.number("/operations/scheduled"));
+        .isEqualTo(run.number("/operations/ok"));
     assertThat(cluster.nodes).allSatisfy(node -> assertThat(node.dbSize()).isZero());
   }
 
