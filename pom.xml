@@ -17,6 +17,7 @@
     <module>workloads</module>
     <module>reports</module>
     <module>harness</module>
+    <module>junit</module>
     <module>benchmarks</module>
   </modules>
 

@@ -47,10 +47,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ListCommand.class,
       ShowCommand.class,
       ValidateCommand.class,
+      SchemaCommand.class,
       AutoComplete.GenerateCompletion.class
     })
 public final class Main {
-  static final int BAD_USAGE = 2;
+  public static final int BAD_USAGE = 2;
 
   private final Supplier<Interrupt> interrupts;
   private final boolean terminal;

@@ -42,22 +42,26 @@ public record RunFolder(Path path) {
 
   /** Makes a new folder under {@code redquake-runs}, named by the time and the scenario. */
   public static RunFolder fresh(String name) {
+    return fresh(PARENT, name);
+  }
+
+  public static RunFolder fresh(Path parent, String name) {
     String time =
         DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss")
             .format(LocalDateTime.now(ZoneId.systemDefault()));
     String stem = time + "-" + name.replaceAll("[^\\w+-]+", "-").replaceFirst("(.{40}).*", "$1");
     try {
-      Files.createDirectories(PARENT);
+      Files.createDirectories(parent);
       for (int attempt = 1; ; attempt++) {
         try {
           return new RunFolder(
-              Files.createDirectory(PARENT.resolve(attempt == 1 ? stem : stem + "-" + attempt)));
+              Files.createDirectory(parent.resolve(attempt == 1 ? stem : stem + "-" + attempt)));
         } catch (FileAlreadyExistsException anotherRunHasIt) {
           // Try the next number.
         }
       }
     } catch (IOException e) {
-      throw unwritable(PARENT, e);
+      throw unwritable(parent, e);
     }
   }
 

@@ -23,8 +23,21 @@ public final class Settings {
    *
    * @param type null for a list or a mapping
    * @param fallback the default, as text
+   * @param section if its value is read as settings of its own
    */
-  public record Key(String name, @Nullable Type<?> type, @Nullable String fallback) {}
+  public record Key(
+      String name,
+      @Nullable Type<?> type,
+      @Nullable String fallback,
+      boolean required,
+      @Nullable Section section) {}
+
+  /**
+   * A nested mapping, or a list of them.
+   *
+   * @param read those whose reading has begun
+   */
+  public record Section(String shorthand, boolean repeated, List<Settings> read) {}
 
   private final Node source;
   private final Path folder;
@@ -32,6 +45,7 @@ public final class Settings {
   private final Map<String, Node> overrides = new HashMap<>();
   private final Map<String, Key> asked = new LinkedHashMap<>();
   private final Map<String, Object> resolved = new LinkedHashMap<>();
+  private boolean readToTheEnd;
 
   /** Reads a mapping whose relative file names start from {@code folder}. */
   public Settings(String name, Node mapping, Path folder) {
@@ -58,7 +72,7 @@ public final class Settings {
 
   public <T> T get(String name, Type<T> type, T fallback) {
     T value = find(name, type).orElse(fallback);
-    asked.put(name, new Key(name, type, type.printer().apply(fallback)));
+    asked.put(name, new Key(name, type, type.printer().apply(fallback), false, null));
     resolved.put(name, type.printer().apply(value));
     return value;
   }
@@ -70,7 +84,9 @@ public final class Settings {
   }
 
   public <T> T require(String name, Type<T> type) {
-    return find(name, type).orElseThrow(() -> missing(name, type.description()));
+    T value = find(name, type).orElseThrow(() -> missing(name, type.description()));
+    asked.put(name, new Key(name, type, null, true, null));
+    return value;
   }
 
   /** A value of any shape, which goes into the resolved scenario as it is. */
@@ -83,7 +99,7 @@ public final class Settings {
   /** Reads a nested mapping, or an empty one if there is none. */
   public <T> T section(String name, String shorthand, Function<Settings, T> reader) {
     Node node = lookUp(name, null).orElse(Node.of(source.origin(), Map.of()));
-    Settings section = nested(name, shorthand, node);
+    Settings section = nested(name, declareSection(name, shorthand, false), node);
     T value = section.readWhole(reader);
     resolved.put(name, section.resolved);
     return value;
@@ -97,8 +113,10 @@ public final class Settings {
   public <T> List<T> sections(String name, String shorthand, Function<Settings, T> reader) {
     List<T> values = new ArrayList<>();
     List<Object> plain = new ArrayList<>();
-    for (Node item : lookUp(name, null).map(Node::asList).orElse(List.of())) {
-      Settings section = nested(name, shorthand, item);
+    List<Node> items = lookUp(name, null).map(Node::asList).orElse(List.of());
+    Section list = declareSection(name, shorthand, true);
+    for (Node item : items) {
+      Settings section = nested(name, list, item);
       values.add(section.readWhole(reader));
       plain.add(section.resolved);
     }
@@ -111,6 +129,7 @@ public final class Settings {
   /** Runs {@code reader}, and then rejects any key that it did not ask for. */
   public <T> T readWhole(Function<Settings, T> reader) {
     T value = reader.apply(this);
+    readToTheEnd = true;
     given.forEach((name, node) -> {
       if (!asked.containsKey(name)) {
         throw node.problem(Spelling.unknown("key", name, asked.keySet()));
@@ -175,19 +194,34 @@ public final class Settings {
     return asked.values();
   }
 
+  /** Whether its reader has returned, and so {@link #keys} has all that it asks for. */
+  public boolean wasReadToTheEnd() {
+    return readToTheEnd;
+  }
+
   /** All that was read, defaults included, as maps, lists and strings. */
   public Map<String, Object> resolved() {
     return resolved;
   }
 
   private Optional<Node> lookUp(String name, @Nullable Type<?> type) {
-    asked.put(name, new Key(name, type, null));
+    asked.put(name, new Key(name, type, null, false, null));
     return Optional.ofNullable(overrides.getOrDefault(name, given.get(name)));
   }
 
-  private Settings nested(String name, String shorthand, Node node) {
+  private Section declareSection(String name, String shorthand, boolean repeated) {
+    Section section = new Section(shorthand, repeated, new ArrayList<>());
+    asked.put(name, new Key(name, null, null, false, section));
+    return section;
+  }
+
+  private Settings nested(String name, Section section, Node node) {
+    String shorthand = section.shorthand();
     boolean isShort = node instanceof Node.Scalar && !node.isBlank() && !shorthand.isEmpty();
-    return new Settings(
-        name, isShort ? Node.of(node.origin(), Map.of(shorthand, node)) : node, folder);
+    Settings nested =
+        new Settings(
+            name, isShort ? Node.of(node.origin(), Map.of(shorthand, node)) : node, folder);
+    section.read().add(nested);
+    return nested;
   }
 }
