@@ -170,6 +170,10 @@
           <version>3.4.2</version>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
         </plugin>
@@ -204,6 +208,29 @@
       </activation>
       <build>
         <plugins>
+          <plugin>
+            <!-- Says what to install, which the toolchains plugin does not. -->
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <inherited>false</inherited>
+            <executions>
+              <execution>
+                <id>install-a-jdk-25-or-set-JAVA_HOME-to-one</id>
+                <phase>validate</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>sh</executable>
+                  <arguments>
+                    <argument>-c</argument>
+                    <argument>. harness/src/dist/libexec/find-jdk.sh; find_jdk javac</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-toolchains-plugin</artifactId>
             <version>3.2.0</version>

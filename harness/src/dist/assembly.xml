@@ -17,6 +17,7 @@
       <includes>
         <include>*.md</include>
         <include>LICENSE</include>
+        <include>NOTICE</include>
         <include>docs/**</include>
       </includes>
     </fileSet>

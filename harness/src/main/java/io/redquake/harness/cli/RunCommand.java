@@ -19,6 +19,7 @@ final class RunCommand extends Subcommand {
   @Parameters(
       arity = "0..1",
       paramLabel = "SCENARIO",
+      completionCandidates = Candidates.Scenarios.class,
       description = "A YAML file, or a bundled scenario's name.")
   @Nullable String scenarioName;
 

@@ -26,6 +26,7 @@ final class ScenarioFlags {
       names = "--workload",
       paramLabel = "NAME",
       split = ",",
+      completionCandidates = Candidates.Workloads.class,
       description = "The workloads to run (default: cache).")
   List<String> workloads = new ArrayList<>();
 

@@ -6,7 +6,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "show", description = "Print a bundled scenario, to start your own from.")
 final class ShowCommand extends Subcommand {
-  @Parameters(paramLabel = "NAME")
+  @Parameters(paramLabel = "NAME", completionCandidates = Candidates.Scenarios.class)
   String name = "";
 
   @Override

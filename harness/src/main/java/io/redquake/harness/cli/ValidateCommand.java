@@ -11,7 +11,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "validate", description = "Check a scenario without running it.")
 final class ValidateCommand extends Subcommand {
-  @Parameters(paramLabel = "SCENARIO", description = "A YAML file, or a bundled scenario's name.")
+  @Parameters(
+      paramLabel = "SCENARIO",
+      completionCandidates = Candidates.Scenarios.class,
+      description = "A YAML file, or a bundled scenario's name.")
   String scenarioName = "";
 
   @Option(names = "--print", description = "Print it with every default filled in.")

@@ -2,10 +2,12 @@ package io.redquake.harness.driver;
 
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.Sockets;
+import io.redquake.harness.topology.Commands;
 import io.redquake.harness.transport.Transport;
 import io.redquake.protocol.resp.ReplyStream;
 import io.redquake.protocol.resp.RespWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,6 +27,7 @@ final class ClientTransport implements Transport {
   private final BlockingQueue<Runnable> forLoadThread = new LinkedBlockingQueue<>();
 
   private final ReplyStream commands = new ReplyStream();
+  private final Commands index = new Commands();
   private final Set<Link> links = new HashSet<>();
   private final Function<Reporter, Caller> callers;
 
@@ -76,8 +79,9 @@ final class ClientTransport implements Transport {
     public void send(byte[] bytes, int length) {
       List<Request> requests = new ArrayList<>();
       commands.accept(bytes, length);
-      while (commands.advance()) {
-        requests.add(Request.read(commands.reply()));
+      index.scan(bytes, 0, length);
+      for (int i = 0; commands.advance(); i++) {
+        requests.add(Request.read(commands.reply(), index.role(i), index.firstKey(i)));
       }
       caller.call(requests);
     }
@@ -94,6 +98,7 @@ final class ClientTransport implements Transport {
   final class Reporter {
     private final Listener listener;
     private final RespWriter replies = new RespWriter();
+    private final List<Integer> redirectedOffsets = new ArrayList<>();
     private boolean broken;
     private boolean closed;
 
@@ -106,8 +111,11 @@ final class ClientTransport implements Transport {
     }
 
     /** Takes whole replies. After a failure none is passed on, as it would reach the wrong call. */
-    synchronized void replied(RespWriter more) {
+    synchronized void replied(RespWriter more, boolean redirected) {
       if (!broken) {
+        if (redirected) {
+          redirectedOffsets.add(replies.size());
+        }
         if (replies.size() == 0) {
           tell(this::deliver);
         }
@@ -124,11 +132,26 @@ final class ClientTransport implements Transport {
 
     private void deliver() {
       byte[] bytes;
+      List<Integer> offsets;
       synchronized (this) {
         bytes = replies.toByteArray();
         replies.clearAndShrink(KEPT_REPLY_BYTES);
+        offsets = List.copyOf(redirectedOffsets);
+        redirectedOffsets.clear();
       }
-      listener.received(bytes, bytes.length);
+      int start = 0;
+      for (int offset : offsets) {
+        deliver(bytes, start, offset);
+        listener.redirected();
+        start = offset;
+      }
+      deliver(bytes, start, bytes.length);
+    }
+
+    private void deliver(byte[] bytes, int start, int end) {
+      if (start < end && !closed) {
+        listener.received(start == 0 ? bytes : Arrays.copyOfRange(bytes, start, end), end - start);
+      }
     }
 
     private void tell(Runnable event) {

@@ -22,6 +22,7 @@ import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.JedisClientConfig;
 import redis.clients.jedis.exceptions.JedisException;
+import redis.clients.jedis.providers.ClusterConnectionProvider;
 import redis.clients.jedis.providers.ConnectionProvider;
 import redis.clients.jedis.providers.PooledConnectionProvider;
 import redis.clients.jedis.providers.SentineledConnectionProvider;
@@ -32,7 +33,9 @@ record JedisDriver(
     Optional<Duration> poolWait,
     boolean testOnBorrow,
     Duration connectTimeout,
-    Duration socketTimeout)
+    Duration socketTimeout,
+    int maxAttempts,
+    Optional<Duration> topologyRefresh)
     implements Driver {
 
   static Driver read(Settings driver) {
@@ -41,7 +44,9 @@ record JedisDriver(
         driver.find("pool-wait", LibraryClients.TIME_LIMIT),
         driver.get("test-on-borrow", Type.FLAG, false),
         driver.get("connect-timeout", LibraryClients.TIME_LIMIT, Duration.ofSeconds(2)),
-        driver.get("socket-timeout", LibraryClients.TIME_LIMIT, Duration.ofSeconds(2)));
+        driver.get("socket-timeout", LibraryClients.TIME_LIMIT, Duration.ofSeconds(2)),
+        driver.get("max-attempts", Type.integer(1, 1_000), 5),
+        driver.find("topology-refresh", LibraryClients.TIME_LIMIT));
   }
 
   @Override
@@ -71,6 +76,13 @@ record JedisDriver(
                     pool,
                     addresses(group.sentinels()),
                     config(group.sentinels().getFirst(), nodes)));
+        case Seeds.Cluster seeds -> {
+          var pools =
+              new ClusterConnectionProvider(
+                  addresses(seeds.nodes()), client, pool, topologyRefresh.orElse(null));
+          JedisCluster cluster = new JedisCluster(pools, maxAttempts, socketTimeout, notes);
+          yield threads(cluster::workFor, cluster);
+        }
         default -> pipelining(new PooledConnectionProvider(primary, client, pool));
       };
     } catch (JedisException e) {

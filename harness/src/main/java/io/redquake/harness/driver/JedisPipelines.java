@@ -1,5 +1,6 @@
 package io.redquake.harness.driver;
 
+import io.redquake.harness.topology.Commands;
 import io.redquake.protocol.resp.RespWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ final class JedisPipelines implements ApplicationThread.Work {
     for (int i = 0; i < replies.size(); i++) {
       JedisValues.encode(replies.get(i), requests.get(i), encoded);
     }
-    reporter.replied(encoded);
+    reporter.replied(encoded, false);
     encoded.clearAndShrink(ClientTransport.KEPT_REPLY_BYTES);
   }
 
@@ -52,9 +53,9 @@ final class JedisPipelines implements ApplicationThread.Work {
   private List<Object> exchange(Connection connection, List<Request> requests) {
     boolean blocks = false;
     for (Request request : requests) {
-      follow(request.name());
+      follow(request.role());
       blocks |= JedisValues.blocks(request);
-      connection.sendCommand(JedisValues.arguments(request, JedisValues.NO_KEY));
+      connection.sendCommand(JedisValues.arguments(request));
     }
     if (blocks) {
       connection.setTimeoutInfinite();
@@ -66,12 +67,12 @@ final class JedisPipelines implements ApplicationThread.Work {
     return replies;
   }
 
-  private void follow(String command) {
+  private void follow(Commands.Role command) {
     switch (command) {
-      case "watch" -> watching = true;
-      case "unwatch" -> watching = false;
-      case "multi" -> queueing = true;
-      case "exec", "discard" -> {
+      case WATCH -> watching = true;
+      case UNWATCH -> watching = false;
+      case MULTI -> queueing = true;
+      case EXEC, DISCARD -> {
         watching &= !queueing;
         queueing = false;
       }

@@ -10,8 +10,6 @@ import redis.clients.jedis.CommandArguments;
 
 /** Commands in Jedis's terms, and its replies in RESP. */
 final class JedisValues {
-  static final int NO_KEY = -1;
-
   /** Those for which Jedis's own methods lift the socket's timeout. */
   private static final Set<String> BLOCKING =
       Set.of(
@@ -32,12 +30,11 @@ final class JedisValues {
     return BLOCKING.contains(request.name());
   }
 
-  /** {@code keyIndex} is the word to route by. */
-  static CommandArguments arguments(Request request, int keyIndex) {
+  static CommandArguments arguments(Request request) {
     List<byte[]> words = request.words();
     CommandArguments arguments = new CommandArguments(words::getFirst);
     for (int i = 1; i < words.size(); i++) {
-      var _ = i == keyIndex ? arguments.key(words.get(i)) : arguments.add(words.get(i));
+      var _ = i == request.firstKey() ? arguments.key(words.get(i)) : arguments.add(words.get(i));
     }
     return blocks(request) ? arguments.blocking() : arguments;
   }

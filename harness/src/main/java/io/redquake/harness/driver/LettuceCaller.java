@@ -67,7 +67,9 @@ final class LettuceCaller implements Caller {
   private synchronized void reportEnded() {
     while (!unreported.isEmpty() && unreported.element().state() != Future.State.RUNNING) {
       try {
-        reporter.replied(unreported.remove().join());
+        var command = unreported.remove();
+        RespWriter reply = command.join();
+        reporter.replied(reply, ((LettuceCommand) command.getDelegate()).wasRedirected());
       } catch (CompletionException | CancellationException failure) {
         report(failure);
       }
@@ -82,7 +84,7 @@ final class LettuceCaller implements Caller {
     if (reconnects && failure.getCause() instanceof IOException) {
       RespWriter error = new RespWriter();
       Replies.line(error, '-', "CONNECTION " + Sockets.describe(failure));
-      reporter.replied(error);
+      reporter.replied(error, false);
     } else {
       reporter.failed(failure);
     }

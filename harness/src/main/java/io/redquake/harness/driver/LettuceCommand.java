@@ -16,6 +16,7 @@ final class LettuceCommand extends Command<byte[], byte[], RespWriter> {
   private final Encoder encoder;
   private final LongAdder resent;
   private boolean sent;
+  private boolean redirected;
 
   LettuceCommand(Request request, LongAdder resent) {
     this(request, new Encoder(request), resent);
@@ -31,17 +32,23 @@ final class LettuceCommand extends Command<byte[], byte[], RespWriter> {
   @Override
   public void encode(ByteBuf buffer) {
     if (sent) {
-      resent.increment();
+      resent.add(encoder.redirecting ? 0 : 1);
+      redirected |= encoder.redirecting;
       encoder.startOver();
     }
     sent = true;
     super.encode(buffer);
   }
 
+  boolean wasRedirected() {
+    return redirected;
+  }
+
   private static CommandArgs<byte[], byte[]> arguments(Request request) {
     CommandArgs<byte[], byte[]> arguments = new CommandArgs<>(ByteArrayCodec.INSTANCE);
     for (int i = 1; i < request.words().size(); i++) {
-      arguments.add(request.words().get(i));
+      byte[] word = request.words().get(i);
+      var _ = i == request.firstKey() ? arguments.addKey(word) : arguments.add(word);
     }
     return arguments;
   }
@@ -63,6 +70,7 @@ final class LettuceCommand extends Command<byte[], byte[], RespWriter> {
   private static final class Encoder extends CommandOutput<byte[], byte[], RespWriter> {
     private final Request request;
     private long valuesDue = 1;
+    private boolean redirecting;
 
     Encoder(Request request) {
       super(ByteArrayCodec.INSTANCE, new RespWriter(64));
@@ -72,6 +80,7 @@ final class LettuceCommand extends Command<byte[], byte[], RespWriter> {
     void startOver() {
       output.clear();
       valuesDue = 1;
+      redirecting = false;
     }
 
     /** Lettuce passes on every value but the status QUEUED. */
@@ -119,7 +128,13 @@ final class LettuceCommand extends Command<byte[], byte[], RespWriter> {
 
     @Override
     public void setError(ByteBuffer bytes) {
-      Replies.line(next(0), '-', decodeString(bytes));
+      String text = decodeString(bytes);
+      if (output.size() == 0) {
+        // Where the cluster client looks for a redirect.
+        setError(text);
+        redirecting = text.startsWith("MOVED ") || text.startsWith("ASK ");
+      }
+      Replies.line(next(0), '-', text);
     }
 
     @Override

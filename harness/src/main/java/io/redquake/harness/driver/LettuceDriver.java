@@ -1,15 +1,14 @@
 package io.redquake.harness.driver;
 
-import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.ClientOptions.DisconnectedBehavior;
-import io.lettuce.core.RedisChannelHandler;
 import io.lettuce.core.RedisClient;
-import io.lettuce.core.RedisConnectionStateListener;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
 import io.lettuce.core.TimeoutOptions;
-import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.cluster.ClusterClientOptions;
+import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
+import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.internal.HostAndPort;
 import io.lettuce.core.protocol.ProtocolVersion;
 import io.lettuce.core.resource.ClientResources;
@@ -28,8 +27,6 @@ import io.redquake.workloads.settings.Type;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -43,7 +40,8 @@ record LettuceDriver(
     Optional<Duration> reconnectDelay,
     DisconnectedBehavior whileDisconnected,
     Duration connectTimeout,
-    Duration commandTimeout)
+    Duration commandTimeout,
+    Optional<Duration> topologyRefresh)
     implements Driver {
   /** These would print a stack trace for every broken connection. A logger is only weakly held. */
   private static final List<Logger> SILENCED =
@@ -58,7 +56,8 @@ record LettuceDriver(
             Type.choice(DisconnectedBehavior.class),
             DisconnectedBehavior.DEFAULT),
         driver.get("connect-timeout", LibraryClients.TIME_LIMIT, Duration.ofSeconds(10)),
-        driver.get("command-timeout", LibraryClients.TIME_LIMIT, Duration.ofSeconds(60)));
+        driver.get("command-timeout", LibraryClients.TIME_LIMIT, Duration.ofSeconds(60)),
+        driver.find("topology-refresh", LibraryClients.TIME_LIMIT));
   }
 
   @Override
@@ -74,32 +73,25 @@ record LettuceDriver(
   @Override
   public Clients start(Nodes nodes, LoadPlan plan, Consumer<Fact> notes) {
     SILENCED.forEach(logger -> logger.setLevel(Level.OFF));
+    ClientResources resources = resources(nodes);
+    ClientOptions options = options(nodes.primary().login());
+    if (nodes.seeds() instanceof Seeds.Cluster seeds) {
+      RedisClusterClient client =
+          RedisClusterClient.create(resources, seeds.nodes().stream().map(this::uri).toList());
+      client.setOptions(clusterOptions(options));
+      return new LettuceClients(client, resources, autoReconnect, notes).onCluster(client);
+    }
     RedisURI uri =
         nodes.seeds() instanceof Seeds.Sentinel group ? uri(group) : uri(nodes.dialPrimary());
-    RedisClient client = RedisClient.create(resources(nodes));
-    client.setOptions(options(nodes.primary().login()));
-    Reconnections reconnections = new Reconnections();
-    client.addListener(reconnections);
-    return new LibraryClients(
-        reporter ->
-            new LettuceCaller(
-                reporter,
-                client.connectAsync(ByteArrayCodec.INSTANCE, uri).toCompletableFuture(),
-                request -> new LettuceCommand(request, reconnections.resent),
-                autoReconnect),
-        () -> shutDown(client, client.getResources(), reconnections, notes));
+    RedisClient client = RedisClient.create(resources);
+    client.setOptions(options);
+    return new LettuceClients(client, resources, autoReconnect, notes).onOneServer(client, uri);
   }
 
-  private void shutDown(
-      AbstractRedisClient client,
-      ClientResources resources,
-      Reconnections reconnections,
-      Consumer<Fact> notes) {
-    if (autoReconnect && reconnections.lost.sum() > 0) {
-      notes.accept(reconnections.note());
-    }
-    client.shutdown(0, 2, TimeUnit.SECONDS);
-    resources.shutdown(0, 2, TimeUnit.SECONDS).awaitUninterruptibly();
+  private ClusterClientOptions clusterOptions(ClientOptions options) {
+    var refresh = ClusterTopologyRefreshOptions.builder();
+    topologyRefresh.ifPresent(refresh::enablePeriodicRefresh);
+    return ClusterClientOptions.builder(options).topologyRefreshOptions(refresh.build()).build();
   }
 
   private ClientOptions options(Endpoint.Login login) {
@@ -161,24 +153,5 @@ record LettuceDriver(
       uri.withPassword(login.password().toCharArray());
     }
     return uri.withDatabase(login.database()).withTimeout(commandTimeout).build();
-  }
-
-  /** What Lettuce hides from its user, and what may explain a violation. */
-  private static final class Reconnections implements RedisConnectionStateListener {
-    final LongAdder lost = new LongAdder();
-    final LongAdder resent = new LongAdder();
-
-    @Override
-    public void onRedisDisconnected(RedisChannelHandler<?, ?> connection) {
-      lost.add(connection.isClosed() ? 0 : 1);
-    }
-
-    Fact note() {
-      return new Fact.Note(
-          ("Lettuce lost %,d connections and, on reconnecting, sent %,d commands a second time. A"
-                  + " write can so be applied twice, and a transaction can lose its WATCH or MULTI,"
-                  + " through no fault of the server; load.driver.auto-reconnect=no prevents it.")
-              .formatted(lost.sum(), resent.sum()));
-    }
   }
 }

@@ -2,6 +2,7 @@ package io.redquake.harness.driver;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.redquake.harness.topology.Commands;
 import io.redquake.protocol.resp.ReplyReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,15 +13,17 @@ import java.util.Locale;
  *
  * @param name in lower case
  * @param words the name as it was written, and then the arguments
+ * @param firstKey the word that a cluster's client routes by; 0 if there is none
  */
-record Request(String name, List<byte[]> words) {
+record Request(String name, List<byte[]> words, Commands.Role role, int firstKey) {
 
-  static Request read(ReplyReader command) {
+  static Request read(ReplyReader command, Commands.Role role, int firstKey) {
     int count = command.elements();
     List<byte[]> words = new ArrayList<>(count);
     for (int i = 0; i < count; i++) {
       words.add(command.next().copyContent());
     }
-    return new Request(new String(words.getFirst(), US_ASCII).toLowerCase(Locale.ROOT), words);
+    String name = new String(words.getFirst(), US_ASCII).toLowerCase(Locale.ROOT);
+    return new Request(name, words, role, firstKey);
   }
 }

@@ -115,6 +115,13 @@ class DirectConnection extends Connection {
     }
 
     @Override
+    public void redirected() {
+      if (size > 0) {
+        places[oldest].routed(true, false);
+      }
+    }
+
+    @Override
     void mayWrite() {
       proceed(this);
     }

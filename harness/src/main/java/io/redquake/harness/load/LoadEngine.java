@@ -2,6 +2,7 @@ package io.redquake.harness.load;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.redquake.harness.transport.Transport;
+import io.redquake.protocol.resp.RespWriter;
 import io.redquake.workloads.api.Actor;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.api.Timetable;
@@ -9,6 +10,7 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -48,8 +50,9 @@ public final class LoadEngine {
   }
 
   /** Tries each operation once, and throws a {@code RunException} if one fails. */
-  public void tryEachOperation(Session session, boolean onCluster) {
-    Trial.run(mix, shares.getFirst().actors().getFirst(), session, onCluster, clock);
+  public void tryEachOperation(
+      Session session, boolean onCluster, BiConsumer<String, RespWriter> clusterLimits) {
+    Trial.run(mix, shares.getFirst().actors().getFirst(), session, onCluster, clusterLimits, clock);
   }
 
   /**

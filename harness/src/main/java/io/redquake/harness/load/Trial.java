@@ -8,6 +8,7 @@ import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.api.Step;
 import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
@@ -15,17 +16,25 @@ import java.util.function.LongSupplier;
 final class Trial {
   private Trial() {}
 
-  static void run(Mix mix, Actor[] actors, Session session, boolean onCluster, LongSupplier clock) {
+  static void run(
+      Mix mix,
+      Actor[] actors,
+      Session session,
+      boolean onCluster,
+      BiConsumer<String, RespWriter> clusterLimits,
+      LongSupplier clock) {
     for (Mix.Kind kind : mix.kinds()) {
       Operation operation = new InFlight();
       operation.start(kind.type(), clock.getAsLong(), false);
+      String name = kind.name().fullName();
+      Consumer<RespWriter> withinLimits = request -> clusterLimits.accept(name, request);
       Consumer<RespWriter> inspect =
-          onCluster ? new SlotCheck(kind.name().fullName(), session)::add : _ -> {};
+          onCluster ? withinLimits.andThen(new SlotCheck(name, session)::add) : _ -> {};
       Step step = perform(actors[kind.member()], operation, session, inspect, clock);
       if (step != Step.OK && step != Step.FAILED_AS_EXPECTED) {
         throw new RunException(
             "The operation "
-                + kind.name().fullName()
+                + name
                 + " failed when it was tried before the run: "
                 + Objects.requireNonNullElse(operation.error(), "an unexpected reply"));
       }

@@ -2,6 +2,7 @@ package io.redquake.harness.run;
 
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.RunClock;
+import io.redquake.harness.driver.ClusterLimits;
 import io.redquake.harness.driver.Driver;
 import io.redquake.harness.driver.Nodes;
 import io.redquake.harness.fault.FaultRun;
@@ -12,6 +13,7 @@ import io.redquake.harness.load.Phases;
 import io.redquake.harness.load.RoutedDestination;
 import io.redquake.harness.scenario.Scenario;
 import io.redquake.harness.target.Target;
+import io.redquake.harness.topology.Commands;
 import io.redquake.harness.topology.Router;
 import io.redquake.harness.topology.Seeds;
 import io.redquake.protocol.resp.RespException;
@@ -109,6 +111,9 @@ final class Run {
         && access.layout().nodes().equals(access.layout().primaries())) {
       throw new UsageException("'read-from: replica' needs a target with replicas");
     }
+    if (access.isCluster() && scenario.replication().acknowledgement() != null) {
+      ClusterLimits.check(scenario.driver(), "'load.wait'", Commands.Role.WAIT);
+    }
     if (!scenario.target().ours() && !options.allowDisruption()) {
       try (Session session = access.open()) {
         Safety.refuseDisruption(workloads, prefix, access, session);
@@ -122,7 +127,10 @@ final class Run {
       interrupt.onRequest(session::close);
       workloads.all().forEach(workload -> workload.prepare(session));
       LoadEngine engine = new LoadEngine(plan(), workloads.mix(), workloads.loadSeed(), clock);
-      engine.tryEachOperation(session, access.isCluster());
+      engine.tryEachOperation(
+          session,
+          access.isCluster(),
+          (operation, request) -> ClusterLimits.check(scenario.driver(), operation, request));
       if (scenario.replication().readsFromReplicas()) {
         access.awaitReplicas();
       }

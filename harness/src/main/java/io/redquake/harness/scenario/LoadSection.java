@@ -63,8 +63,14 @@ record LoadSection(LoadPlan plan, Driver driver, Scenario.Replication replicatio
                 Type.duration(Duration.ofMillis(1), Duration.ofHours(1)),
                 Duration.ofSeconds(5)),
             LoadPlan.WHOLE);
-    return new LoadSection(
-        plan, load.section("driver", "use", Driver::read), replication(load, plan));
+    Driver driver = load.section("driver", "use", Driver::read);
+    Scenario.Replication replication = replication(load, plan);
+    if (replication.readsFromReplicas() && driver.routesItself()) {
+      throw load.problem(
+          "read-from",
+          "a client library does not tell who answered; replicas need driver 'native'");
+    }
+    return new LoadSection(plan, driver, replication);
   }
 
   private static Scenario.Replication replication(Settings load, LoadPlan plan) {

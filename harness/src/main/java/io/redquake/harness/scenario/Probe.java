@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -45,18 +44,19 @@ record Probe(Function<Map<String, Object>, Settings> reading, Map<String, Object
     return List.copyOf(reading.apply(values).keys());
   }
 
-  /** With sample values that take the reader to its end, if there are any such. */
-  Optional<Probe> completed() {
+  /** With sample values that take the reader as far as any can. */
+  Probe completed() {
     Settings read = reading.apply(values);
     if (read.wasReadToTheEnd()) {
-      return Optional.of(this);
+      return this;
     }
     return List.copyOf(read.keys()).reversed().stream()
         .filter(key -> !values.containsKey(key.name()))
         .flatMap(key -> samples(key.type()).stream().map(sample -> with(key.name(), sample)))
         .filter(next -> next.getsFurtherThan(read))
-        .flatMap(next -> next.completed().stream())
-        .findFirst();
+        .findFirst()
+        .map(Probe::completed)
+        .orElse(this);
   }
 
   private boolean getsFurtherThan(Settings before) {

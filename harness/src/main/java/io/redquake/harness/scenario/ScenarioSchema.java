@@ -46,7 +46,7 @@ public final class ScenarioSchema {
     List<String> kinds = shorthand.map(Settings.Key::type).map(Type::choices).orElse(List.of());
     ArrayNode types = one.putArray("type").add("object").add("null");
     if (!section.shorthand().isEmpty()) {
-      types.add("string");
+      types.add("string").add("number");
     }
     one.setAll(kinds.isEmpty() ? keys(probe, "") : variants(probe, shorthand.orElseThrow(), kinds));
     return section.repeated() ? listOf(one, name) : one;
@@ -69,7 +69,7 @@ public final class ScenarioSchema {
     schema.putObject("properties").set(selector.name(), value(selector));
     ArrayNode cases = schema.putArray("allOf");
     ObjectNode alone = cases.addObject();
-    alone.putObject("if").put("type", "string");
+    alone.putObject("if").putArray("type").add("string").add("number");
     kinds.forEach(alone.putObject("then").putArray("enum")::add);
     String ifAbsent = Objects.requireNonNullElse(selector.fallback(), WorkloadSpec.OWN);
     if (!kinds.contains(ifAbsent)) {
@@ -89,10 +89,7 @@ public final class ScenarioSchema {
 
   /** Every key that is asked for, under any choice that a key other than the selector offers. */
   private ObjectNode keys(Probe start, String selector) {
-    Probe whole =
-        start
-            .completed()
-            .orElseThrow(() -> new IllegalStateException("no sample suits " + start.keys().stream().map(Settings.Key::name).toList()));
+    Probe whole = start.completed();
     Map<String, JsonNode> properties = new LinkedHashMap<>();
     Stream.concat(Stream.of(whole), otherChoices(whole, selector))
         .forEach(probe -> {
@@ -113,7 +110,7 @@ public final class ScenarioSchema {
     return whole.keys().stream()
         .filter(key -> !key.name().equals(selector))
         .flatMap(key -> choices(key).stream().map(choice -> whole.with(key.name(), choice)))
-        .map(probe -> probe.completed().orElse(probe));
+        .map(Probe::completed);
   }
 
   private static List<String> choices(Settings.Key key) {
@@ -121,7 +118,9 @@ public final class ScenarioSchema {
   }
 
   private ObjectNode property(Probe probe, Settings.Key key) {
-    return key.section() == null ? value(key) : section(probe.enter(key.name()), key.name(), key.section());
+    return key.section() == null
+        ? value(key)
+        : section(probe.enter(key.name()), key.name(), key.section());
   }
 
   private static ObjectNode value(Settings.Key key) {

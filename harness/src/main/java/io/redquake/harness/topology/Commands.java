@@ -90,6 +90,11 @@ public final class Commands {
     return roles[command];
   }
 
+  /** The place of its first key among its words; 0 if it has none. */
+  public int firstKey(int command) {
+    return slots[command] == NO_SLOT ? 0 : roles[command].firstKey;
+  }
+
   public int slot(int command) {
     return slots[command];
   }

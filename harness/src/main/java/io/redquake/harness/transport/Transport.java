@@ -37,6 +37,9 @@ public interface Transport extends AutoCloseable {
     /** The array is the transport's again when this returns. */
     void received(byte[] bytes, int length);
 
+    /** The next reply comes from another node than the one that its command was first sent to. */
+    default void redirected() {}
+
     /** The link could not be made or has broken. The listener must close it. */
     void failed(String reason);
   }

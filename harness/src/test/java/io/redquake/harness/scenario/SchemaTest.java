@@ -109,9 +109,13 @@ class SchemaTest {
   @Test
   void theManualHasEveryKeyAndEveryFlagOfRun() {
     String manual =
-        String.join("", PAGES.stream().map(DOCS::resolve).filter(Files::exists).map(Cli::read).toList());
+        String.join(
+            "", PAGES.stream().map(DOCS::resolve).filter(Files::exists).map(Cli::read).toList());
     Stream<String> keys =
-        Stream.of(TREE.get("properties"), TREE.at("/definitions/stages"), TREE.at("/definitions/thresholds"))
+        Stream.of(
+                TREE.get("properties"),
+                TREE.at("/definitions/stages"),
+                TREE.at("/definitions/thresholds"))
             .flatMap(part -> part.findValues("properties").stream())
             .flatMap(properties -> properties.propertyNames().stream());
     Stream<String> flags =
@@ -120,7 +124,8 @@ class SchemaTest {
             .results()
             .map(flag -> flag.group());
 
-    assertThat(Stream.of(TREE.get("properties").propertyNames().stream(), keys, flags).flatMap(s -> s))
+    assertThat(
+            Stream.of(TREE.get("properties").propertyNames().stream(), keys, flags).flatMap(s -> s))
         .hasSizeGreaterThan(60)
         .filteredOn(name -> !Pattern.compile("[`.]" + name + "[` :=.]").matcher(manual).find())
         .isEmpty();

@@ -31,6 +31,7 @@ public class Operation {
     this.sentNanos = sentNanos;
     this.measuredCount = measuredCount;
     this.error = null;
+    this.redirected = false;
   }
 
   /** For a driver that routes among several nodes, before {@link Actor#onReply}. */
