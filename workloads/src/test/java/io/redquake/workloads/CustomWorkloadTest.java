@@ -171,6 +171,20 @@ class CustomWorkloadTest {
   }
 
   @Test
+  void aTransactionThatWatchAbortsIsNeitherAnErrorNorASuccess() {
+    Map<String, ?> workload =
+        Map.of(
+            "commands",
+            "WATCH w\nINCR w\nMULTI\nINCR n\nEXEC",
+            "invariant",
+            Map.of("command", "GET n", "expect", Map.of("min", "${succeeded}")));
+    try (Drive drive = drive(workload).run(2)) {
+      assertThat(drive.steps).containsOnlyKeys(Step.AWAIT, Step.FAILED_AS_EXPECTED);
+      assertThat(drive.check().outcome()).isEqualTo(VALID);
+    }
+  }
+
+  @Test
   void anErrorThatDoesNotComeIsAViolation() {
     try (Drive drive = drive(Map.of("command", "INCR n", "expect-error", "ERR")).run(1)) {
       assertThat(drive.check().explanation()).contains("INCR", "expected the error ERR");

@@ -267,7 +267,7 @@ public final class Drive implements AutoCloseable {
         Operation operation = awaiting.removeFirst();
         int before = out.size();
         Step step = actor.onReply(operation, nextReply(), now(), out);
-        assertThat(step == Step.AWAIT).isEqualTo(awaiting.peekFirst() == operation);
+        assertThat(step == Step.AWAIT).isEqualTo(operation.equals(awaiting.peekFirst()));
         assertThat(step == Step.WROTE_MORE).isEqualTo(out.size() > before);
         awaiting.addAll(Collections.nCopies(countCommands(out, before), operation));
         steps.merge(step, 1, Integer::sum);

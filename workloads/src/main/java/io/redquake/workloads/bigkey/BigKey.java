@@ -100,7 +100,7 @@ final class BigKey {
     for (int i = 0, previous = -1; i < count; i++) {
       int number = shape == Shape.HASH ? nextField(wholeRead) : number(wholeRead.next());
       Replies.require(
-          shape == Shape.HASH || shape == Shape.SET ? !seen.get(number) : number > previous);
+          (shape == Shape.HASH || shape == Shape.SET) ? !seen.get(number) : number > previous);
       seen.set(number);
       previous = number;
     }

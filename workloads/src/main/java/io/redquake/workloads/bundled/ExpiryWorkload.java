@@ -247,6 +247,8 @@ public final class ExpiryWorkload extends CallWorkload {
     private void judge(Mortal key, boolean isThere) {
       boolean mustLive = nowNanos() < key.earliestNanos;
       boolean mustBeGone = sentNanos() > key.latestNanos;
+      // Around its time a key may or may not be there, so such a read is not counted as judged.
+      check.judged(mustLive || mustBeGone ? 0 : -1);
       alive.count(operation(), mustLive);
       dead.count(operation(), mustBeGone);
       long ackedNanos = Objects.requireNonNull(key.write.endNanos());

@@ -195,6 +195,8 @@ public final class LockWorkload extends CallWorkload {
     protected Step answered(ReplyReader reply) {
       busy.count(operation(), reply.isNull());
       if (reply.isNull()) {
+        // Nothing tells whether a refusal was right, so it is not counted as judged.
+        check.judged(-1);
         return Step.OK;
       }
       Replies.status(reply);

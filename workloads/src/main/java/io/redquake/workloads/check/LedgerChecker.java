@@ -88,7 +88,7 @@ public final class LedgerChecker {
       long floor = Math.max(found, ledger.value(write));
       long writes = Math.min(ceiling, ledger.value(write) + ledger.extra(write)) - floor;
       if (writes > 0) {
-        String sentence = "%s had counted %d %ss and later held %d";
+
         review.lost(
             writes,
             ledger.start(write),
@@ -96,7 +96,7 @@ public final class LedgerChecker {
             ledger.end(noticer),
             () ->
                 new Proof(
-                    sentence.formatted(key, before, noun, found),
+                    "%s had counted %d %ss and later held %d".formatted(key, before, noun, found),
                     IntStream.of(write, latest, noticer)
                         .distinct()
                         .mapToObj(this::witness)

@@ -29,7 +29,7 @@ final class CommandFacts {
           "\\b(?:redis|server)\\.p?call\\s*\\(\\s*['\"](\\w+)['\"]\\s*(,\\s*(?:['\"]([^'\"]*))?)?");
 
   /** From COMMAND INFO. */
-  private record Info(Set<String> flags, boolean takesKeys, boolean hasSubcommands) {}
+  private record Traits(Set<String> flags, boolean takesKeys, boolean hasSubcommands) {}
 
   private final Session session;
   private final String prefix;
@@ -56,7 +56,7 @@ final class CommandFacts {
   Optional<String> harmOf(Request request) {
     Lua lua = request.lua();
     String name = request.name();
-    Info info = lua == null ? infoOf(request) : new Info(Set.of(), true, false);
+    Traits info = lua == null ? infoOf(request) : new Traits(Set.of(), true, false);
     String fullName =
         info.hasSubcommands || !info.takesKeys ? name + " " + request.keyword(1) : name;
     if (HARMLESS.contains(fullName)) {
@@ -91,7 +91,7 @@ final class CommandFacts {
     for (Matcher call = LUA_CALL.matcher(source); call.find(); ) {
       String name = call.group(1).toUpperCase(Locale.ROOT);
       String literal = call.group(3);
-      Info info = info(name);
+      Traits info = info(name);
       boolean isForeign = literal != null && (prefix.isEmpty() || !literal.startsWith(prefix));
       if (info.flags.contains("write") && (!info.takesKeys || isForeign)) {
         return Optional.of(
@@ -106,19 +106,19 @@ final class CommandFacts {
   }
 
   /** Of the subcommand, where it is named; one that is not known keeps its container's. */
-  private Info infoOf(Request request) {
-    Info info = info(request.name());
+  private Traits infoOf(Request request) {
+    Traits info = info(request.name());
     if (!info.hasSubcommands || request.keyword(1).isEmpty()) {
-      return request.words().size() == 1 ? new Info(info.flags, info.takesKeys, false) : info;
+      return request.words().size() == 1 ? new Traits(info.flags, info.takesKeys, false) : info;
     }
     return info(request.name() + "|" + request.keyword(1));
   }
 
-  private Info info(String name) {
+  private Traits info(String name) {
     ReplyReader reply = session.call("COMMAND", "INFO", name.toLowerCase(Locale.ROOT));
     Set<String> flags = new HashSet<>();
     if (reply.elements() == 0 || reply.next().isNull()) {
-      return new Info(flags, false, false);
+      return new Traits(flags, false, false);
     }
     int fields = reply.elements();
     boolean takesKeys = false;
@@ -131,6 +131,6 @@ final class CommandFacts {
       takesKeys |= field == 3 && value.longOr(0) > 0;
       hasSubcommands |= field == 9 && value.elements() > 0;
     }
-    return new Info(flags, takesKeys || flags.contains("movablekeys"), hasSubcommands);
+    return new Traits(flags, takesKeys || flags.contains("movablekeys"), hasSubcommands);
   }
 }

@@ -27,13 +27,6 @@ record Lua(String source, Routine.Via via, String function) {
   private static final Pattern LIBRARY_NAME =
       Pattern.compile("\\A(#![^\\n]*\\bname=)\\S+([^\\n]*\\n)");
 
-  /**
-   * Registers a library's functions under names of the run's own. One line, to keep the others'.
-   */
-  private static final String REGISTRAR =
-      "local function redquake_register(a, b) if b then redis.register_function('%1$s' .. a, b)"
-          + " else a.function_name = '%1$s' .. a.function_name redis.register_function(a) end end ";
-
   static Lua read(Settings settings, Routine.Via via) {
     Optional<String> file = settings.find("file", Type.TEXT);
     Optional<String> inline = settings.find("source", Type.TEXT);
@@ -74,8 +67,15 @@ record Lua(String source, Routine.Via via, String function) {
         LIBRARY_NAME
             .matcher(
                 text.replaceAll("\\b(redis|server)\\.register_function\\b", "redquake_register"))
-            .replaceFirst("$1" + library + "$2" + REGISTRAR.formatted(library + "_"));
+            .replaceFirst("$1" + library + "$2" + registrar(library + "_"));
     return Routine.library(renamed, library, library + "_" + function);
+  }
+
+  /** Registers functions under names of the run's own. It has no line end, to keep line numbers. */
+  private static String registrar(String namePrefix) {
+    return ("local function redquake_register(a, b) if b then redis.register_function('%1$s' .. a, b)"
+            + " else a.function_name = '%1$s' .. a.function_name redis.register_function(a) end end ")
+        .formatted(namePrefix);
   }
 
   private static String readFile(Settings settings, String name) {

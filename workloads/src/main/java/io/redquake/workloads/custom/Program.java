@@ -131,7 +131,8 @@ final class Program {
   private void takeResult(
       Operation operation, int place, ReplyReader value, Mismatches mismatches) {
     boolean isExec = firstQueued[place] >= 0;
-    operation.extra |= isExec && value.isNull() ? 0 : HAD_EFFECT;
+    // A transaction that WATCH aborted is no error, but an invariant must not count it as done.
+    operation.extra |= isExec && value.isNull() ? FAILED_AS_EXPECTED : HAD_EFFECT;
     if (requests[place].expectation().judgesReplies()) {
       judge(operation, place, isExec ? value.copy() : value, mismatches);
     }

@@ -52,7 +52,7 @@ final class Template {
       byte[] head = headByDigits[Long.BYTES - zeros];
       int start = out.reserve(head.length + Long.BYTES);
       System.arraycopy(head, 0, out.buffer(), start, head.length);
-      Digits.WORD.set(out.buffer(), start + head.length, (digits | ZEROS) >>> zeros * Byte.SIZE);
+      Digits.WORD.set(out.buffer(), start + head.length, (digits | ZEROS) >>> (zeros * Byte.SIZE));
       out.truncate(out.size() - zeros);
     }
 

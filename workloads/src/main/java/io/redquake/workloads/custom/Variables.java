@@ -118,12 +118,7 @@ final class Variables {
   /** A single number is a count, of the values from 0. */
   private static Variable chosen(
       Settings settings, String key, KeyChoice.Distribution distribution, Range range) {
-    boolean isCount =
-        settings
-            .node(key)
-            .orElseThrow()
-            .asText(key)
-            .matches("(?i)[^-.\u2013t]*(\\.\\d[^-.\u2013t]*)?");
+    boolean isCount = !Range.hasTwoEnds(settings.node(key).orElseThrow().asText(key));
     long count = isCount ? range.max() : range.max() - range.min() + 1;
     if (count < 1 || count > Integer.MAX_VALUE) {
       throw settings.problem(key, "'" + key + "' must span from 1 to 2147483647 values");

@@ -17,7 +17,6 @@ public final class Entry {
   static final int MAX_BYTES = MAX_PAYLOAD_BYTES + 100;
   static final int LENGTH_BYTES = 2;
 
-  private static final Outcome[] OUTCOMES = Outcome.values();
   private static final byte[] NO_PAYLOAD = {};
 
   public long key;
@@ -68,7 +67,7 @@ public final class Entry {
   /** Writes the entry at {@code offset} and returns the offset after it. */
   int encode(byte[] target, int offset) {
     int at = put(key, target, offset + LENGTH_BYTES);
-    target[at++] = (byte) (kind << 2 | outcome.ordinal());
+    target[at++] = (byte) (kind << 2 | outcome.code());
     at = put(connection, target, at);
     at = put(startNanos, target, at);
     at = put(endNanos - startNanos, target, at);
@@ -99,7 +98,7 @@ public final class Entry {
     decodeKey(source, offset);
     int flags = source[position++];
     kind = flags >> 2;
-    outcome = OUTCOMES[flags & 3];
+    outcome = Outcome.of(flags & 3);
     connection = (int) take(source);
     startNanos = take(source);
     endNanos = startNanos + take(source);

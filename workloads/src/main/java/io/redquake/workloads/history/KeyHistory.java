@@ -6,7 +6,6 @@ import java.util.function.IntPredicate;
 
 /** The operations on one key, in columns. It is reused for the next key. */
 public final class KeyHistory {
-  private static final Outcome[] OUTCOMES = Outcome.values();
 
   private final Entry entry = new Entry();
   private int key;
@@ -45,7 +44,7 @@ public final class KeyHistory {
       entry.decode(source, at);
       offsets[i] = at;
       kinds[i] = (byte) entry.kind;
-      outcomes[i] = (byte) entry.outcome.ordinal();
+      outcomes[i] = entry.outcome.code();
       starts[i] = entry.startNanos;
       ends[i] = entry.endNanos;
       values[i] = entry.value;
@@ -66,7 +65,7 @@ public final class KeyHistory {
   }
 
   public Outcome outcome(int index) {
-    return OUTCOMES[outcomes[index]];
+    return Outcome.of(outcomes[index]);
   }
 
   public boolean isOk(int index) {
@@ -110,8 +109,7 @@ public final class KeyHistory {
   public void doubt(IntPredicate doubted) {
     for (int i = 0; i < size; i++) {
       Outcome outcome = recorded(i).outcome;
-      outcomes[i] =
-          (byte) (outcome == Outcome.OK && doubted.test(i) ? Outcome.UNKNOWN : outcome).ordinal();
+      outcomes[i] = (outcome == Outcome.OK && doubted.test(i) ? Outcome.UNKNOWN : outcome).code();
     }
   }
 

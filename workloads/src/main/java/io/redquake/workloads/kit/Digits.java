@@ -18,9 +18,9 @@ public final class Digits {
   /** The eight digits of a number, from 0 to 9 in each byte, split in halves three times over. */
   public static long of(int number) {
     long fours = number / 10_000 | (long) (number % 10_000) << 32;
-    long hundreds = (fours * 10_486 >>> 20) & 0x7F_0000_007FL;
+    long hundreds = ((fours * 10_486) >>> 20) & 0x7F_0000_007FL;
     long twos = hundreds | (fours - 100 * hundreds) << 16;
-    long tens = (twos * 103 >>> 10) & 0x000F_000F_000F_000FL;
+    long tens = ((twos * 103) >>> 10) & 0x000F_000F_000F_000FL;
     return tens | (twos - 10 * tens) << 8;
   }
 }

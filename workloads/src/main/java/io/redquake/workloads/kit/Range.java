@@ -29,6 +29,11 @@ public record Range(long min, long max) {
                 + (range.min == range.max ? "" : ".." + bound.printer().apply(range.max)));
   }
 
+  /** Whether the text gives two ends, and not one value. */
+  public static boolean hasTwoEnds(String text) {
+    return SEPARATOR.matcher(text).find();
+  }
+
   /** Uniformly, from a range that lies within that of an {@code int}. */
   public int pick(Rng rng) {
     return (int) min + (min == max ? 0 : rng.below((int) (max - min + 1)));

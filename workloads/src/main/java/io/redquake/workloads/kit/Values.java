@@ -93,7 +93,7 @@ public final class Values {
   }
 
   private int variedBytes(int length) {
-    return (int) (length * variedShare >>> SHARE_BITS);
+    return (int) ((length * variedShare) >>> SHARE_BITS);
   }
 
   /** The inverse of an odd number modulo 2^64, by Newton's method. */

@@ -34,7 +34,7 @@ class BruteForceTest {
     int writes = 1 + random.nextInt(size - 1);
     List<Entry> entries = new ArrayList<>();
     for (int i = 0; i < size; i++) {
-      long start = random.nextInt(12) + (i < writes ? 0 : 3);
+      long start = random.nextInt(12) + (i < writes ? 0L : 3L);
       long end = start + random.nextInt(7);
       entries.add(
           i < writes

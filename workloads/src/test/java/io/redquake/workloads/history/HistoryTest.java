@@ -33,7 +33,7 @@ class HistoryTest {
                 .set(
                     random.nextInt(500),
                     i % 8,
-                    Outcome.values()[i % 3],
+                    Outcome.of(i % 3),
                     i - 1,
                     random.nextLong() >> 2,
                     i);
