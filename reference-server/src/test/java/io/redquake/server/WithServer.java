@@ -48,7 +48,7 @@ public abstract class WithServer {
     return reply;
   }
 
-  protected static void eventually(BooleanSupplier condition) {
+  public static void eventually(BooleanSupplier condition) {
     long deadline = System.nanoTime() + Duration.ofSeconds(60).toNanos();
     while (!condition.getAsBoolean()) {
       assertThat(deadline - System.nanoTime()).as("time left to wait").isPositive();

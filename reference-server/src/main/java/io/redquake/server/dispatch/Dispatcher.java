@@ -54,7 +54,7 @@ public final class Dispatcher {
     slowLog = new SlowLog(config);
     latency = new LatencyMonitor(config);
     clients.onDisconnect(monitors::remove);
-    keyspace.setRemovalListener((database, key) -> propagation.add(database.index(), "DEL", key));
+    keyspace.setRemovalListener((database, key) -> propagation.addRemoval(database.index(), key));
   }
 
   public Admission admission() {

@@ -109,7 +109,15 @@ public final class Propagation {
     }
   }
 
-  int unitBytes() {
+  /** Expiry and eviction go everywhere, even while a script keeps its own commands back. */
+  void addRemoval(int database, Slice key) {
+    int before = setTargets(TO_ALL);
+    add(database, "DEL", key);
+    setTargets(before);
+  }
+
+  /** How much the running command, transaction or script has to log so far. */
+  public int unitBytes() {
     return unit.size();
   }
 

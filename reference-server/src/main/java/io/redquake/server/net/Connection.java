@@ -149,6 +149,10 @@ final class Connection implements Link {
       return 0;
     }
     network.prepareReplies();
+    if (broken) {
+      // Logging has failed, and the replies before this one would acknowledge what is lost.
+      return 0;
+    }
     RespWriter out = client.reply().writer();
     sent += writeFromHeap(out.buffer(), sent, out.size() - sent, true);
     return unsentBytes() == 0 ? writeFromHeap(bytes, offset, length, true) : 0;

@@ -28,9 +28,13 @@ final class AppendOnlyLog {
   private final ExecutorService syncThread = backgroundThread("redquake-fsync");
   private final ExecutorService removalThread = backgroundThread("redquake-unlink");
   private final LogWriter writer;
+  private final Runnable onHealthChange;
 
   /** Set while the files on disk hold all data, and not while the first base is being written. */
   private @Nullable LogFolder complete;
+
+  /** Why the log is on but has no base, so that no write would survive a crash. */
+  private @Nullable String startFailure;
 
   private boolean scheduled;
   private long retryAtMillis;
@@ -44,8 +48,10 @@ final class AppendOnlyLog {
     this.server = server;
     this.settings = settings;
     this.images = images;
+    this.onHealthChange = onHealthChange;
     writer = new LogWriter(server, settings, syncThread, images::isRunning, onHealthChange);
     settings.appendOnly.onChange(() -> server.dispatcher().afterCommand(this::followSetting));
+    settings.fsync.onChange(() -> server.dispatcher().afterCommand(this::finishStartIfAlways));
   }
 
   private static ExecutorService backgroundThread(String name) {
@@ -57,8 +63,16 @@ final class AppendOnlyLog {
   }
 
   @Nullable String refusal() {
-    String failure = writer.failure();
-    return failure == null ? null : "MISCONF Errors writing to the AOF file: " + failure;
+    return failure() == null ? null : "MISCONF Errors writing to the AOF file: " + failure();
+  }
+
+  private @Nullable String failure() {
+    return startFailure != null ? startFailure : writer.failure();
+  }
+
+  private void setStartFailure(@Nullable String failure) {
+    startFailure = failure;
+    onHealthChange.run();
   }
 
   /** Goes on with a log that has just been loaded. */
@@ -143,6 +157,17 @@ final class AppendOnlyLog {
       images.cancel(Purpose.LOG_BASE);
       retryAtMillis = 0;
       cron();
+      finishStartIfAlways();
+    }
+  }
+
+  /** No write may be acknowledged under {@code always} while a restart would not find it. */
+  private void finishStartIfAlways() {
+    if (isStarting() && settings.fsync.get() == PersistSettings.Fsync.ALWAYS) {
+      images.finish();
+      if (isStarting() && tryRewrite()) {
+        images.finish();
+      }
     }
   }
 
@@ -158,6 +183,7 @@ final class AppendOnlyLog {
     writer.close();
     complete = null;
     scheduled = false;
+    setStartFailure(null);
   }
 
   private boolean tryRewrite() {
@@ -224,6 +250,7 @@ final class AppendOnlyLog {
       folder.commit(rewritten);
       settle(folder);
       failuresInARow = 0;
+      setStartFailure(null);
       rewrites++;
       server.log().notice("The append-only file has a new base");
     } catch (IOException e) {
@@ -254,11 +281,15 @@ final class AppendOnlyLog {
     if (complete == null) {
       writer.close();
     }
-    if (!failure.equals(Images.CANCELLED)) {
-      server.log().warning("Rewriting the append-only file failed: " + failure);
-      // Every attempt adds an increment, so they become rarer.
-      long delay = FIRST_RETRY_MILLIS << Math.min(failuresInARow++, 20);
-      retryAtMillis = System.currentTimeMillis() + Math.min(delay, MAX_RETRY_MILLIS);
+    if (failure.equals(Images.CANCELLED)) {
+      return;
+    }
+    server.log().warning("Rewriting the append-only file failed: " + failure);
+    // Every attempt adds an increment to a complete log, so they become rarer.
+    long delay = FIRST_RETRY_MILLIS << Math.min(failuresInARow++, isStarting() ? 2 : 20);
+    retryAtMillis = System.currentTimeMillis() + Math.min(delay, MAX_RETRY_MILLIS);
+    if (isStarting()) {
+      setStartFailure(failure);
     }
   }
 
@@ -274,7 +305,7 @@ final class AppendOnlyLog {
         .add("aof_last_bgrewrite_status", failuresInARow == 0 ? "ok" : "err")
         .add("aof_rewrites", rewrites)
         .add("aof_rewrites_consecutive_failures", failuresInARow)
-        .add("aof_last_write_status", writer.failure() == null ? "ok" : "err");
+        .add("aof_last_write_status", failure() == null ? "ok" : "err");
     if (settings.appendOnly.get()) {
       fields
           .add("aof_current_size", size())

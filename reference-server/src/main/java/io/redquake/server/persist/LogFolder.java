@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 
 /** The folder of a log, and the manifest that is on disk there. */
 final class LogFolder {
+  /** A file that is named like a part of this log. */
+  private record Found(Path file, boolean draft, boolean base, long sequence) {}
+
   private final Path folder;
   private final String logName;
   private final Pattern partName;
@@ -25,21 +28,29 @@ final class LogFolder {
         Pattern.compile(
             "(temp-)?" + Pattern.quote(logName) + "\\.(\\d{1,18})\\.(base|incr)\\.(aof|rdb)");
     manifest = Files.exists(manifestFile()) ? Manifest.read(manifestFile()) : Manifest.EMPTY;
-    if (isEmpty()) {
-      refuseUnlistedWrites();
-    }
   }
 
-  /** A new log would start at the same names, and overwrite them. */
-  private void refuseUnlistedWrites() throws IOException {
-    for (Path file : files()) {
-      Matcher name = partName.matcher(file.getFileName().toString());
-      if (name.matches() && name.group(1) == null) {
-        boolean first = name.group(2).equals("1");
-        if (!first || (name.group(3).equals("incr") && Files.size(file) > 0)) {
-          throw new DamagedFileException(
-              manifestFile(), "It is missing, but " + file + " is there");
-        }
+  /**
+   * Throws if the manifest is missing or has lost a line. Loading would pass over the files that it
+   * fails to list, and the next rewrite would overwrite them.
+   */
+  void refuseUnlistedData() throws IOException {
+    List<Found> unlisted = unlistedFiles().stream().filter(found -> !found.draft()).toList();
+    Part base = manifest.base();
+    // A crash between a base and its manifest leaves that base, and perhaps its increment.
+    boolean cutShort =
+        unlisted.stream()
+            .anyMatch(found -> found.base() && base != null && found.sequence() > base.sequence());
+    for (Found found : unlisted) {
+      boolean missed =
+          found.base()
+              ? base == null && (!isEmpty() || found.sequence() > 1)
+              : !cutShort
+                  && found.sequence() >= nextIncrement().sequence()
+                  && Files.size(found.file()) > 0;
+      if (missed) {
+        String problem = isEmpty() ? "It is missing, but %s is there" : "It does not list %s";
+        throw new DamagedFileException(manifestFile(), problem.formatted(found.file()));
       }
     }
   }
@@ -95,17 +106,24 @@ final class LogFolder {
     List<Part> increments = manifest.increments();
     long firstBase = base == null ? 0 : base.sequence();
     long firstIncrement = increments.isEmpty() ? 0 : increments.getFirst().sequence();
-    List<Path> obsolete = new ArrayList<>();
+    return unlistedFiles().stream()
+        .filter(found -> found.sequence() < (found.base() ? firstBase : firstIncrement))
+        .map(Found::file)
+        .toList();
+  }
+
+  private List<Found> unlistedFiles() throws IOException {
+    List<Path> listed = manifest.parts().stream().map(this::path).toList();
+    List<Found> unlisted = new ArrayList<>();
     for (Path file : files()) {
       Matcher name = partName.matcher(file.getFileName().toString());
-      if (name.matches()
-          && Long.parseLong(name.group(2))
-              < (name.group(3).equals("base") ? firstBase : firstIncrement)
-          && manifest.parts().stream().noneMatch(part -> path(part).equals(file))) {
-        obsolete.add(file);
+      if (name.matches() && !listed.contains(file)) {
+        long sequence = Long.parseLong(name.group(2));
+        unlisted.add(
+            new Found(file, name.group(1) != null, name.group(3).equals("base"), sequence));
       }
     }
-    return obsolete;
+    return unlisted;
   }
 
   private List<Path> files() throws IOException {

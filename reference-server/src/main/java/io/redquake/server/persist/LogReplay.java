@@ -49,6 +49,9 @@ final class LogReplay {
       if (!Files.exists(file)) {
         throw new DamagedFileException(file, "The manifest lists it, but it is missing");
       }
+      if (Files.size(file) == 0 && file.toString().endsWith(".rdb")) {
+        throw new DamagedFileException(file, "The data ends too early", 0);
+      }
       long wholeBytes = replay(file);
       if (wholeBytes == Files.size(file)) {
         continue;

@@ -30,7 +30,11 @@ final class LogWriter implements Propagation.Sink {
   private @Nullable LogFile file;
   private CompletableFuture<Void> syncing = CompletableFuture.completedFuture(null);
   private long syncStartNanos = System.nanoTime();
-  private long dirtyAtLastWrite;
+  private long dirtyAtLastAppend;
+
+  /** Whether a reply that is waiting acknowledges something in {@link #unwritten}. */
+  private boolean repliesAtStake;
+
   private @Nullable String writeFailure;
   private @Nullable String syncFailure;
 
@@ -53,6 +57,8 @@ final class LogWriter implements Propagation.Sink {
     // What arrives while stopping is the first part of a script that SHUTDOWN NOSAVE cut short.
     if (!server.loop().isStopping()) {
       unwritten.raw(resp, offset, length);
+      repliesAtStake |= server.keyspace().dirty() != dirtyAtLastAppend;
+      dirtyAtLastAppend = server.keyspace().dirty();
     }
   }
 
@@ -147,17 +153,16 @@ final class LogWriter implements Propagation.Sink {
       return;
     }
     // While the disk is full, expiry alone is no reason to try again before cron does.
-    if (writeFailure == null || server.keyspace().dirty() != dirtyAtLastWrite) {
+    if (writeFailure == null || repliesAtStake) {
       writeOrDisconnect(file);
     }
   }
 
   private void writeOrDisconnect(LogFile open) {
-    if (write(open) || server.keyspace().dirty() == dirtyAtLastWrite) {
-      dirtyAtLastWrite = server.keyspace().dirty();
+    if (write(open) || !repliesAtStake) {
       return;
     }
-    dirtyAtLastWrite = server.keyspace().dirty();
+    repliesAtStake = false;
     // The writes have happened and are not logged. Neither OK nor an error would be true.
     for (Client client : server.clients().all()) {
       Link link = client.link();
@@ -182,6 +187,7 @@ final class LogWriter implements Propagation.Sink {
     long nanos = System.nanoTime() - start;
     server.dispatcher().latency().record(sync ? "aof-fsync-always" : "aof-write", nanos);
     unwritten.clearAndShrink(KEPT_BYTES);
+    repliesAtStake = false;
     setFailures(null, syncFailure);
     return true;
   }

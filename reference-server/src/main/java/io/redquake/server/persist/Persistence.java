@@ -109,6 +109,7 @@ public final class Persistence {
         return;
       }
       LogFolder folder = new LogFolder(settings);
+      folder.refuseUnlistedData();
       if (!folder.isEmpty()) {
         whileLoading(() -> replay(folder));
         log.resume(folder);
@@ -223,7 +224,14 @@ public final class Persistence {
     libraries.clear();
   }
 
+  private static void requireOnItsOwn(Call call) {
+    if (!call.client().mayBlock()) {
+      throw new CommandException("ERR Data cannot be loaded inside a transaction or a script");
+    }
+  }
+
   private void reload(Call call) {
+    requireOnItsOwn(call);
     boolean save = true;
     boolean flush = true;
     boolean merge = false;
@@ -247,6 +255,7 @@ public final class Persistence {
   }
 
   private void reloadLog(Call call) {
+    requireOnItsOwn(call);
     try {
       log.makeDurable();
       LogFolder folder = new LogFolder(settings);
@@ -257,9 +266,6 @@ public final class Persistence {
   }
 
   private void loadAgain(Call call, boolean flush, Load load) {
-    if (!call.client().mayBlock()) {
-      throw new CommandException("ERR Data cannot be loaded inside a transaction or a script");
-    }
     if (flush) {
       forgetData();
     }

@@ -108,7 +108,11 @@ final class Replicas implements Propagation.Sink {
     }
     offset += length;
     for (Replica replica : replicas) {
-      replica.stream(resp, start, length);
+      try {
+        replica.stream(resp, start, length);
+      } catch (OutOfMemoryError e) {
+        giveUp(replica, "the heap has no room for what it has yet to read");
+      }
     }
   }
 
@@ -132,7 +136,7 @@ final class Replicas implements Propagation.Sink {
       switch (call.text(i).toLowerCase(Locale.ROOT)) {
         case "listening-port" -> replicaOf(call).port = (int) call.longBetween(i + 1, 0, 65535);
         case "ip-address" -> replicaOf(call).host = hostName(call.text(i + 1));
-        case "capa", "rdb-only", "rdb-filter-only" -> {}
+        case "capa", "rdb-only" -> {}
         case "ack" -> {
           acknowledge(call, i + 1);
           return;
@@ -218,7 +222,7 @@ final class Replicas implements Propagation.Sink {
     for (Replica replica : replicas) {
       try {
         more |= replica.continueDump();
-      } catch (IOException e) {
+      } catch (IOException | OutOfMemoryError e) {
         giveUp(replica, e.toString());
       }
       if (replica.state == State.WAITING_FOR_TURN && !persistence.isWritingImage()) {
@@ -269,9 +273,7 @@ final class Replicas implements Propagation.Sink {
   }
 
   private void giveUp(Replica replica, String reason) {
-    server
-        .log()
-        .warning("No dump for replica " + replica.host + ":" + replica.port + ": " + reason);
+    server.log().warning("Dropping replica " + replica.host + ":" + replica.port + ": " + reason);
     replica.disconnect();
   }
 }

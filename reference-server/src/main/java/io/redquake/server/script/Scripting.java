@@ -23,6 +23,12 @@ public final class Scripting {
   /** Above this, Lua 5.1 would run into its own limit on a table's size first. */
   private static final long MAX_MEMORY_BYTES = 1L << 30;
 
+  /**
+   * The heap is sized by the machine's or container's memory, which both states must fit in too.
+   */
+  private static final long DEFAULT_MEMORY_BYTES =
+      Math.clamp(Runtime.getRuntime().maxMemory() / 4, 32L << 20, MAX_MEMORY_BYTES);
+
   interface Runner {
     void run(Call call, boolean readOnly);
   }
@@ -39,7 +45,7 @@ public final class Scripting {
     session = new Session(server);
     redis = new RedisTable(server, session);
     memoryLimit =
-        server.config().memory("lua-memory-limit", MAX_MEMORY_BYTES, 1 << 20, MAX_MEMORY_BYTES);
+        server.config().memory("lua-memory-limit", DEFAULT_MEMORY_BYTES, 1 << 20, MAX_MEMORY_BYTES);
   }
 
   /** Returns the function libraries, which are saved with the keys. */

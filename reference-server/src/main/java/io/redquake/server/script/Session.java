@@ -2,6 +2,7 @@ package io.redquake.server.script;
 
 import io.redquake.server.Server;
 import io.redquake.server.base.CommandException;
+import io.redquake.server.base.HeapBudget;
 import io.redquake.server.config.Setting;
 import io.redquake.server.dispatch.Admission;
 import io.redquake.server.dispatch.Arguments;
@@ -16,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The script that is running: what it may do, and how it is stopped. There is one at a time. */
 final class Session {
+  // Effects up to the first size always fit, and those past the second never do.
+  private static final int SMALL_EFFECTS_BYTES = 1 << 20;
+  private static final int MAX_EFFECTS_BYTES = 1 << 30;
+
   private final Server server;
   private final Admission admission;
   private final Setting<Long> busyAfterMillis;
@@ -159,11 +164,22 @@ final class Session {
     if (readOnly && command.has(Flags.WRITE | Flags.MAY_REPLICATE)) {
       return "ERR Write commands are not allowed from read-only scripts.";
     }
+    if (command.has(Flags.WRITE | Flags.MAY_REPLICATE) && !effectsFitHeap()) {
+      return "OOM the Java heap has no room to log more of this script's changes.";
+    }
     // After its first write a script may go on, so that it is not left half done.
     if (command.has(Flags.WRITE) && !wrote) {
       return writeRefusal(!allowsOom && command.has(Flags.DENY_OOM));
     }
     return null;
+  }
+
+  /** They are held until the script ends, then copied; a server that cannot do that must stop. */
+  private boolean effectsFitHeap() {
+    long bytes = server.propagation().unitBytes();
+    return bytes <= SMALL_EFFECTS_BYTES
+        || (bytes <= MAX_EFFECTS_BYTES
+            && server.keyspace().bytesUsed() + 4 * bytes <= HeapBudget.CEILING_BYTES);
   }
 
   private @Nullable String writeRefusal(boolean needsMemory) {

@@ -3,21 +3,26 @@ package io.redquake.server.persist;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.redquake.protocol.resp.RespWriter;
 import io.redquake.server.EmbeddedServer;
 import io.redquake.server.TestClient;
+import io.redquake.server.WithServer;
 import io.redquake.testing.Programs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,6 +33,11 @@ class CrashTest {
   private static final long SEED = Long.getLong("redquake.seed", 1);
   private static final String[] ALWAYS = {"--appendonly", "yes", "--appendfsync", "always"};
   private static final int WRITERS = 3;
+
+  /** What INFO shows just before a kill, in turn. The last is always so. */
+  private static final List<String> AWAITED_STATES =
+      List.of("rdb_bgsave_in_progress", "aof_rewrite_in_progress", "aof_enabled");
+
   private static final String SCRIPT =
       "redis.call('rpush', KEYS[1], ARGV[1]) return redis.call('incr', KEYS[2])";
 
@@ -38,6 +48,7 @@ class CrashTest {
    * transaction or script. Meanwhile saves and rewrites follow each other.
    */
   @Test
+  @Timeout(value = 2, unit = TimeUnit.HOURS)
   void killsLoseNoAcknowledgedWriteAndLeaveNoHalfTransaction() throws Exception {
     Random random = new Random(SEED);
     AtomicLongArray acknowledged = new AtomicLongArray(WRITERS);
@@ -57,18 +68,22 @@ class CrashTest {
         }
         // Also loads Lua, so that the kill does not always land in that.
         control.call("EVAL", "for i = 1, 100 do redis.call('set', 'ballast' .. i, i) end", 0);
-        control.run("CONFIG SET rdb-key-save-delay " + random.nextInt(2) * 200);
+        control.run("CONFIG SET rdb-key-save-delay " + random.nextInt(3) * 200);
         for (int writer = 0; writer < WRITERS; writer++) {
           int own = writer;
+          write(control, own, acknowledged);
           clients.add(untilKilled(server, client -> write(client, own, acknowledged)));
         }
         Random jobs = new Random(random.nextLong());
         clients.add(untilKilled(server, client -> startJob(client, jobs)));
         Thread.sleep(20 + random.nextInt(300));
+        String state = AWAITED_STATES.get(kill % AWAITED_STATES.size());
+        WithServer.eventually(() -> control.info(state).equals("1"));
+        Thread.sleep(random.nextInt(10));
       }
       clients.forEach(CompletableFuture::join);
-      duringSaves += removeDrafts(folder) ? 1 : 0;
-      duringRewrites += removeDrafts(folder.resolve("appendonlydir")) ? 1 : 0;
+      duringSaves += hasNewDraft(folder) ? 1 : 0;
+      duringRewrites += hasNewDraft(folder.resolve("appendonlydir")) ? 1 : 0;
       verifyDump();
     }
     long total = acknowledged.get(0) + acknowledged.get(1) + acknowledged.get(2);
@@ -117,12 +132,16 @@ class CrashTest {
     }
   }
 
-  /** Returns whether there were any: the kill came while that file was being written. */
-  private static boolean removeDrafts(Path directory) throws IOException {
+  /** Whether the kill came while a file was being written. It stays there for the next start. */
+  private static boolean hasNewDraft(Path directory) throws IOException {
+    FileTime counted = FileTime.fromMillis(0);
     boolean found = false;
     try (Stream<Path> files = Files.list(directory)) {
       for (Path file : files.toList()) {
-        found |= file.getFileName().toString().startsWith("temp-") && Files.deleteIfExists(file);
+        if (file.getFileName().toString().startsWith("temp-")) {
+          found |= !Files.getLastModifiedTime(file).equals(counted);
+          Files.setLastModifiedTime(file, counted);
+        }
       }
     }
     return found;
@@ -159,6 +178,51 @@ class CrashTest {
       }
     }
     assertThat(valueAfterRestart("a")).isEqualTo(survivor);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"appendfsync always, appendonly yes", "appendonly yes, appendfsync always"})
+  void alwaysHoldsFromTheMomentThatItIsTurnedOn(String first, String second) {
+    try (EmbeddedServer server = Data.serve(folder, "--rdb-key-save-delay 500000");
+        TestClient client = new TestClient(server.port())) {
+      for (String command : List.of("SET a 1", "CONFIG SET " + first, "CONFIG SET " + second)) {
+        assertThat(client.run(command)).isEqualTo("OK");
+      }
+      assertThat(client.run("INCR a")).isEqualTo(2L);
+      assertThat(client.run("DEBUG POWER-LOSS REPORT")).isEqualTo(List.of(0L, 0L));
+    }
+    assertThat(valueAfterRestart("a")).isEqualTo("2");
+  }
+
+  @Test
+  void aLogThatCannotStartRefusesWritesUntilItCan() throws IOException {
+    Path obstacle = Files.createFile(folder.resolve("appendonlydir"));
+    try (EmbeddedServer server = Data.serve(folder, "");
+        TestClient client = new TestClient(server.port())) {
+      client.run("CONFIG SET appendonly yes");
+      assertThat(client.run("SET a 1")).asString().startsWith("-MISCONF Errors writing");
+      Files.delete(obstacle);
+      Data.await(client, "aof_last_write_status", "ok");
+      assertThat(client.run("SET a 2")).isEqualTo("OK");
+    }
+    assertThat(valueAfterRestart("a")).isEqualTo("2");
+  }
+
+  @Test
+  void neitherAScriptNorAStalledReplicaEndsTheServerByFillingItsHeap() throws IOException {
+    try (ServerProcess server = new ServerProcess(folder, "--appendonly", "yes");
+        TestClient client = server.connect();
+        TestClient replica = server.connect()) {
+      String endless = "while true do redis.call('set', 'a', ARGV[1]) end";
+      assertThat(client.call("EVAL", endless, 0, new byte[9_000])).asString().startsWith("-OOM");
+      client.run("CONFIG SET appendonly no rdb-key-save-delay 100000000");
+      replica.send("SYNC");
+      Data.await(client, "sync_full", 1);
+      while (client.info("connected_slaves").equals("1")) {
+        assertThat(client.call("SET", "a", new byte[1 << 20])).isEqualTo("OK");
+      }
+      assertThat(client.run("SET a 1")).isEqualTo("OK");
+    }
   }
 
   @Test
@@ -212,6 +276,29 @@ class CrashTest {
     }
     assertThat(valueAfterRestart("a")).isEqualTo("fits");
     assertThat(valueAfterRestart("c")).isEqualTo("accepted");
+  }
+
+  /** Replies also leave in the middle of a turn: ahead of a large value, and in a busy script. */
+  @Test
+  void aFullDiskHoldsBackRepliesThatLeaveEarly() throws Exception {
+    Path prlimit = Programs.onPath("prlimit");
+    try (ServerProcess server = new ServerProcess(folder, ALWAYS);
+        TestClient reader = server.connect();
+        TestClient scripter = server.connect()) {
+      reader.call("SET", "large", new byte[200_000]);
+      limitFileSize(prlimit, server, "100000");
+      reader.sendRaw("SET a lost\r\nGET large\r\n");
+      assertThatThrownBy(reader::read).isInstanceOf(UncheckedIOException.class);
+
+      limitFileSize(prlimit, server, "210000");
+      Data.await(scripter, "aof_last_write_status", "ok");
+      scripter.run("CONFIG SET busy-reply-threshold 1");
+      String slow = "redis.call('set', 'b', ('x'):rep(20000)) for i = 1, 2e7 do end";
+      scripter.sendRaw(
+          new RespWriter().command("SET", "a", "fits").command("EVAL", slow, 0).toByteArray());
+      assertThatThrownBy(() -> List.of(scripter.read(), "" + scripter.read()))
+          .isInstanceOf(UncheckedIOException.class);
+    }
   }
 
   private static void limitFileSize(Path prlimit, ServerProcess server, String bytes)

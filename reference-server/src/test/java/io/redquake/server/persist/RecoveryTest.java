@@ -19,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What a start does with files that are cut off, damaged or missing. */
 class RecoveryTest {
   private static final String LOG = "--appendonly yes --appendfsync no";
+  private static final String BASE = "appendonlydir/appendonly.aof.1.base.rdb";
   private static final String INCREMENT = "appendonlydir/appendonly.aof.1.incr.aof";
   private static final String MANIFEST = "appendonlydir/appendonly.aof.manifest";
 
@@ -115,6 +116,44 @@ class RecoveryTest {
     assertRefused(LOG, MANIFEST, "missing");
 
     Files.writeString(manifest, "# edited on Windows\r\n" + good.replace("\n", "\r\n"));
+    assertThat(session(LOG, "GET a")).containsExactly("1");
+  }
+
+  @Test
+  void aManifestThatHasLostALineOrABaseThatIsEmptyStopsTheStart() throws IOException {
+    session(LOG, "SET a 1");
+    Path manifest = folder.resolve(MANIFEST);
+    List<String> lines = Files.readAllLines(manifest);
+    for (String line : lines) {
+      Files.write(manifest, List.of(line));
+      assertRefused(LOG, MANIFEST, "It does not list");
+    }
+    Files.write(manifest, lines);
+    assertThat(session(LOG, "GET a")).containsExactly("1");
+    Files.write(folder.resolve(BASE), new byte[0]);
+    assertRefused(LOG, BASE, "ends too early at offset 0");
+  }
+
+  @Test
+  void aRewriteThatNeverReachedTheManifestIsPassedOver() throws IOException {
+    session(LOG, "INCR a");
+    for (String part : List.of(BASE, INCREMENT)) {
+      Files.copy(folder.resolve(part), folder.resolve(part.replace(".1.", ".2.")));
+    }
+    session(LOG, "BGREWRITEAOF", "INCR a", "SAVE");
+    assertThat(session(LOG, "GET a")).containsExactly("2");
+  }
+
+  @Test
+  void expiryIsLoggedEvenWhereAScriptLogsNothing() throws InterruptedException {
+    try (EmbeddedServer server = Data.serve(folder, LOG);
+        TestClient client = new TestClient(server.port())) {
+      client.run("DEBUG SET-ACTIVE-EXPIRE 0");
+      client.run("SET a 5 PX 1");
+      Thread.sleep(5);
+      client.run("EVAL redis.set_repl(redis.REPL_NONE)redis.call('get','a') 0");
+      assertThat(client.run("INCR a")).isEqualTo(1L);
+    }
     assertThat(session(LOG, "GET a")).containsExactly("1");
   }
 
