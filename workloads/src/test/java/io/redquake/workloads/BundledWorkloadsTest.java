@@ -8,16 +8,20 @@ import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.testing.RealServer;
 import io.redquake.workloads.api.CheckResult;
 import io.redquake.workloads.api.WorkloadProvider;
+import io.redquake.workloads.settings.Settings;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every bundled workload must do on real Redis, whatever happens to it. */
 class BundledWorkloadsTest {
@@ -161,6 +165,80 @@ class BundledWorkloadsTest {
   void isUnknownWithoutOperations(String name) {
     try (Drive drive = small(name)) {
       assertOutcome(drive.check(), CheckResult.Outcome.UNKNOWN);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"optimistic", "bigkey"})
+  void raisesNoAlarmWhenARedirectedCommandRunsAfterTheNext(String name) {
+    Map<String, ?> parameters = name.equals("bigkey") ? SMALL.get(name) : Map.of("pairs", 1);
+    try (Drive drive = new Drive(name, parameters, server.port(), folder).redirecting()) {
+      assertOutcome(drive.run(ROUNDS).check(), VALID);
+    }
+  }
+
+  @Test
+  void aKeyMayOutliveItsTtlOnlyWhileKeysMove() throws InterruptedException {
+    for (boolean moved : List.of(false, true)) {
+      try (Drive drive = new Drive("expiry", Map.of("ttl", "300ms"), server.port(), folder)) {
+        for (int i = 0; i < 5; i++) {
+          drive.run(1);
+          call(
+              "EVAL",
+              "for _, key in ipairs(redis.call('KEYS', ARGV[1])) do redis.call('PERSIST', key) end",
+              0,
+              drive.prefix + "*");
+        }
+        Thread.sleep(400);
+        drive.run(10);
+        assertOutcome((moved ? drive.moved() : drive).check(), moved ? VALID : INVALID);
+      }
+    }
+  }
+
+  @Test
+  void aScanMayMissElementsOnlyWhileKeysMove() {
+    Map<String, ?> scans = Map.of("types", "set", "elements", 2_000, "mix", Map.of("scan", 1));
+    for (boolean moved : List.of(false, true)) {
+      try (Drive drive = new Drive("bigkey", scans, server.port(), folder)) {
+        drive.tampering(_ -> "*2\r\n$1\r\n0\r\n*0\r\n").run(1);
+        assertOutcome((moved ? drive.moved() : drive).check(), moved ? VALID : INVALID);
+      }
+    }
+  }
+
+  @Test
+  void expiryIsUnknownIfNothingReadsTheKeys() {
+    try (Drive drive =
+        new Drive("expiry", Map.of("mix", Map.of("set", 1)), server.port(), folder)) {
+      assertOutcome(drive.run(5).check(), CheckResult.Outcome.UNKNOWN);
+    }
+  }
+
+  @Test
+  void stockFindsThatAnItemWhichWasSoldOutIsGone() {
+    try (Drive drive = small("stock").run(ROUNDS)) {
+      assertThat(call("DEL", drive.prefix + "stock:{0}:item:0").longOr(0)).isOne();
+      CheckResult result = drive.check();
+      assertOutcome(result, INVALID);
+      assertThat(result.explanation()).contains("was back in");
+    }
+  }
+
+  @Test
+  void aRunWithoutAPrefixIsNotJudgedByTheKeysOfAnEarlierOne() {
+    for (int run = 0; run < 2; run++) {
+      try (Drive drive = new Drive("counter", Settings.of(Map.of()), server.port(), folder, "")) {
+        assertOutcome(drive.run(5).check(), VALID);
+      }
+    }
+  }
+
+  @Test
+  void theEstimateOfMemoryGrowsWithKeysAndValues() {
+    Map<String, ?> big = Map.of("keys", 1_000, "value-size", "1MB");
+    try (Drive drive = new Drive("register", big, server.port(), folder)) {
+      assertThat(drive.workload.estimatedBytes()).isBetween(1_000_000_000L, 1_100_000_000L);
     }
   }
 

@@ -310,6 +310,33 @@ class CustomWorkloadTest {
         .hasMessageContaining("not an integer");
   }
 
+  @Test
+  void aBatchThatARedirectReorderedIsNotHeldToItsExpectation() {
+    Map<String, ?> workload =
+        Map.of(
+            "vars",
+            Map.of("n", Map.of("unique", 1)),
+            "commands",
+            "SET k${n} v\nGET k${n}",
+            "expect",
+            "v");
+    try (Drive drive = drive(workload).redirecting().run(2)) {
+      assertThat(drive.check().outcome()).isEqualTo(CheckResult.Outcome.VALID);
+    }
+  }
+
+  @Test
+  void aReadOnlyOperationMayGoToAReplicaAndThePreloadIsEstimated() {
+    Map<String, ?> preload = Map.of("each", "k", "command", "SET k${k} ${v}");
+    Map<String, ?> vars = Map.of("k", Map.of("uniform", 100), "v", Map.of("bytes", 10_000));
+    try (Drive drive =
+        drive(
+            Map.of("vars", vars, "preload", preload, "command", "GET k${k}", "read-only", "yes"))) {
+      assertThat(drive.workload.operations().getFirst().staleRead()).isTrue();
+      assertThat(drive.workload.estimatedBytes()).isBetween(1_000_000L, 1_100_000L);
+    }
+  }
+
   static Stream<List<?>> mistakes() {
     return Stream.of(
         List.of(Map.of("comands", "PING"), "did you mean 'commands'"),

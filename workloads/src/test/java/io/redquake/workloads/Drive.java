@@ -49,7 +49,7 @@ public final class Drive implements AutoCloseable {
   private static final AtomicInteger RUNS = new AtomicInteger();
 
   public final Workload workload;
-  public final String prefix = "t" + RUNS.incrementAndGet() + ":";
+  public final String prefix;
   public final Map<Step, Integer> steps = new EnumMap<>(Step.class);
   public final Set<String> errors = new TreeSet<>();
 
@@ -59,8 +59,10 @@ public final class Drive implements AutoCloseable {
   private final List<Wire> wires = new ArrayList<>();
   private final List<Runnable> lateWrites = new ArrayList<>();
   private final List<CheckContext.Outage> outages = new ArrayList<>();
+  private final List<CheckContext.Outage> moves = new ArrayList<>();
   private int port;
   private boolean resp3;
+  private boolean backwards;
   private double breakShare;
   private UnaryOperator<String> tamper;
 
@@ -69,6 +71,11 @@ public final class Drive implements AutoCloseable {
   }
 
   public Drive(String name, Settings settings, int port, Path folder) {
+    this(name, settings, port, folder, "t" + RUNS.incrementAndGet() + ":");
+  }
+
+  public Drive(String name, Settings settings, int port, Path folder, String prefix) {
+    this.prefix = prefix;
     this.port = port;
     random = new Random(name.hashCode());
     try {
@@ -105,6 +112,18 @@ public final class Drive implements AutoCloseable {
   /** In this share of turns a connection is lost; its commands land at once, later or never. */
   public Drive breaking(double share) {
     breakShare = share;
+    return this;
+  }
+
+  /** As a cluster may: every operation is redirected, and a pair of commands changes places. */
+  public Drive redirecting() {
+    backwards = true;
+    return this;
+  }
+
+  /** Declares that keys have been moving between nodes all along. */
+  public Drive moved() {
+    moves.add(new CheckContext.Outage("reshard", 0, now()));
     return this;
   }
 
@@ -153,7 +172,14 @@ public final class Drive implements AutoCloseable {
     }
     CheckContext context =
         new CheckContext(
-            outages, allowedLossNanos, mayHaveEvicted, "as set", Duration.ofMinutes(1));
+            outages,
+            allowedLossNanos,
+            mayHaveEvicted,
+            "as set",
+            Duration.ofMinutes(1),
+            Long.MAX_VALUE,
+            false,
+            moves);
     List<CheckResult> results = workload.check(context);
     return results.stream()
         .filter(result -> result.outcome() != CheckResult.Outcome.VALID)
@@ -212,17 +238,20 @@ public final class Drive implements AutoCloseable {
     private final int connection;
     private final Actor actor;
     private final Deque<Operation> awaiting = new ArrayDeque<>();
+    private final Deque<ReplyReader> early = new ArrayDeque<>();
     private RespWriter out = new RespWriter();
+    private RespWriter late;
 
     Turn(int connection, int number) {
       this.connection = connection;
       actor = actors.get(connection);
-      for (int i = 0; i < PIPELINE; i++) {
+      for (int i = 0; i < (backwards ? 1 : PIPELINE); i++) {
         int type = pickType(i == 0 ? number : Integer.MAX_VALUE);
         boolean exclusive = workload.operations().get(type).exclusive();
         if (i == 0 || !exclusive) {
           Operation operation = new Operation();
           operation.start(type, now(), true);
+          operation.routed(backwards, false);
           int before = out.size();
           actor.begin(operation, out);
           awaiting.addAll(Collections.nCopies(countCommands(out, before), operation));
@@ -237,6 +266,10 @@ public final class Drive implements AutoCloseable {
       Wire wire = wires.get(connection);
       RespWriter commands = out;
       out = new RespWriter();
+      if (backwards && awaiting.size() == 2) {
+        sendBackwards(wire, commands);
+        return;
+      }
       if (random.nextDouble() >= breakShare) {
         wire.send(commands);
         return;
@@ -261,6 +294,13 @@ public final class Drive implements AutoCloseable {
       wires.set(connection, connect());
     }
 
+    private void sendBackwards(Wire wire, RespWriter commands) {
+      int split = new ReplyFramer().findEnd(commands.buffer(), 0, commands.size());
+      wire.send(new RespWriter().raw(commands.buffer(), split, commands.size() - split));
+      early.push(wire.receive().copy());
+      late = new RespWriter().raw(commands.buffer(), 0, split);
+    }
+
     /** Takes the replies to what was sent, and says whether all operations have ended. */
     boolean receive() {
       for (int left = awaiting.size(); left > 0; left--) {
@@ -279,7 +319,12 @@ public final class Drive implements AutoCloseable {
     }
 
     private ReplyReader nextReply() {
-      ReplyReader reply = wires.get(connection).receive();
+      if (late != null) {
+        wires.get(connection).send(late);
+        late = null;
+        early.push(wires.get(connection).receive().copy());
+      }
+      ReplyReader reply = early.isEmpty() ? wires.get(connection).receive() : early.pop();
       if (tamper == null) {
         return reply;
       }

@@ -105,6 +105,8 @@ final class Episode {
       }
       if (isOutage) {
         stage.outages.add(new CheckContext.Outage(kind(), startNanos, stage.clock.getAsLong()));
+      } else if (kind().equals("reshard")) {
+        stage.moves.add(new CheckContext.Outage(kind(), startNanos, stage.clock.getAsLong()));
       }
       stage.active.remove(this);
       stage.write(

@@ -111,6 +111,11 @@ public final class FaultRun implements AutoCloseable {
         .toList();
   }
 
+  /** When keys were being moved between nodes. Complete after {@link #stop}. */
+  public List<CheckContext.Outage> moves() {
+    return List.copyOf(stage.moves);
+  }
+
   /** Whether a fault may have made the server evict keys. A restart hides that from INFO. */
   public boolean mayHaveEvicted() {
     return stage.mayHaveEvicted;

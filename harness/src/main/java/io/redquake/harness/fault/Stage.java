@@ -43,6 +43,7 @@ final class Stage {
   final ChangedSettings settings = new ChangedSettings();
   final List<Episode> active = new CopyOnWriteArrayList<>();
   final List<CheckContext.Outage> outages = new CopyOnWriteArrayList<>();
+  final List<CheckContext.Outage> moves = new CopyOnWriteArrayList<>();
 
   /** Revoked when the run stops. */
   final Map<String, BladeAgent> agents = new ConcurrentHashMap<>();

@@ -136,11 +136,11 @@ final class Access {
    * Each primary's process and its count of evictions; empty if one does not tell. A restart resets
    * the count, so only equal readings from the same processes show that nothing was evicted.
    */
-  Map<Endpoint, List<String>> evictionCounts() {
+  Map<Endpoint, List<String>> evictionCounts(Restarts restarts) {
     Map<Endpoint, List<String>> counts = new HashMap<>();
     for (Endpoint primary : layout.primaries()) {
       try (Session session = SocketSession.open(primary, contactLimit)) {
-        Info info = Info.of(session, "default");
+        Info info = restarts.watch(primary, () -> Info.of(session, "default"));
         if (info.number("evicted_keys") < 0) {
           return Map.of();
         }

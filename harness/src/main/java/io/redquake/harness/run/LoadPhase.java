@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class LoadPhase implements LoadObserver, AutoCloseable {
   private final Access access;
   private final FaultRun faults;
+  private final Restarts restarts;
   private final RunClock clock;
   private final RunWriter writer;
   private final Progress progress;
@@ -31,9 +32,16 @@ final class LoadPhase implements LoadObserver, AutoCloseable {
   private @Nullable Phases phases;
   private final List<ServerMonitor> monitors = new ArrayList<>();
 
-  LoadPhase(Access access, FaultRun faults, RunClock clock, RunWriter writer, Progress progress) {
+  LoadPhase(
+      Access access,
+      FaultRun faults,
+      Restarts restarts,
+      RunClock clock,
+      RunWriter writer,
+      Progress progress) {
     this.access = access;
     this.faults = faults;
+    this.restarts = restarts;
     this.clock = clock;
     this.writer = writer;
     this.progress = progress;
@@ -109,7 +117,8 @@ final class LoadPhase implements LoadObserver, AutoCloseable {
             }
           };
       monitors.add(
-          new ServerMonitor(node, !access.profile().info().fields().isEmpty(), nowMillis, facts));
+          new ServerMonitor(
+              node, !access.profile().info().fields().isEmpty(), restarts, nowMillis, facts));
     }
   }
 }

@@ -24,6 +24,7 @@ import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.UsageException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,6 +41,7 @@ final class Run {
   private final RunClock clock;
   private final RunFolder folder;
   private final RunWriter writer;
+  private final Restarts restarts;
   private boolean cutShort;
 
   Run(
@@ -59,6 +61,7 @@ final class Run {
     this.clock = clock;
     this.folder = folder;
     this.writer = writer;
+    restarts = new Restarts(clock);
   }
 
   boolean wasCutShort() {
@@ -73,7 +76,7 @@ final class Run {
     target
         .pid()
         .ifPresent(pid -> progress.step("The server is at " + target.endpoint() + ", pid " + pid));
-    Map<Endpoint, List<String>> evictionCounts = access.evictionCounts();
+    Map<Endpoint, List<String>> evictionCounts = access.evictionCounts(restarts);
     try {
       LoadEngine engine = prepare(access);
       try (FaultRun faults =
@@ -82,7 +85,7 @@ final class Run {
               .forGenerator(plan().shard().number())
               .prepare(access.target(), prefix.text(), clock, writer::write)) {
         faults.journalIn(folder.path());
-        LoadPhase phase = new LoadPhase(access, faults, clock, writer, progress);
+        LoadPhase phase = new LoadPhase(access, faults, restarts, clock, writer, progress);
         Optional<RunException> failure = load(engine, access, faults, phase);
         // What was seen before the load broke off is checked too: a violation outranks an error.
         Phases phases = phase.phases();
@@ -182,20 +185,39 @@ final class Run {
       try (Session session = access.open()) {
         workloads.all().forEach(workload -> workload.readFinalState(session));
       }
-      evictedNothing = !evictionCounts.isEmpty() && evictionCounts.equals(access.evictionCounts());
+      evictedNothing =
+          evictionCounts.equals(access.evictionCounts(restarts)) && !evictionCounts.isEmpty();
     } catch (RunException | RespException e) {
       writer.write(new Fact.Doubt("The final state could not be read. " + e.getMessage()));
     }
+    List<CheckContext.Outage> outages = outages(faults, phases);
     CheckContext context =
         new CheckContext(
-            faults.outages(),
+            outages,
             scenario.expect().lostWrites().nanos(),
             faults.mayHaveEvicted() || (access.profile().canEvict() && !evictedNothing),
             access.profile().durabilityText(),
             scenario.expect().checkBudget(),
             scenario.expect().staleReads().nanos(),
-            scenario.faults().size() == 0 && scenario.replication().acknowledgement() == null);
+            scenario.faults().size() == 0
+                && outages.isEmpty()
+                && scenario.replication().acknowledgement() == null,
+            faults.moves());
     workloads.check(context, phases, writer::write);
+  }
+
+  private List<CheckContext.Outage> outages(FaultRun faults, Phases phases) {
+    List<CheckContext.Outage> outages = new ArrayList<>(faults.outages());
+    for (CheckContext.Outage restart : restarts.notAmong(outages)) {
+      outages.add(restart);
+      writer.write(
+          new Fact.Note(
+              "Between %d ms and %d ms the server was restarted or replaced, which no fault asked for."
+                  .formatted(
+                      phases.millisIntoMeasure(restart.startNanos()),
+                      phases.millisIntoMeasure(restart.endNanos()))));
+    }
+    return outages;
   }
 
   private void cleanUp(Access access) {

@@ -8,6 +8,7 @@ import io.redquake.reports.facts.Fact;
 import io.redquake.reports.facts.Plan;
 import io.redquake.reports.store.RunWriter;
 import io.redquake.workloads.api.RunException;
+import io.redquake.workloads.api.Workload;
 import io.redquake.workloads.settings.UsageException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -43,7 +44,13 @@ public record Runner(RunOptions options, Progress progress, Interrupt interrupt)
       if (scenario.replication().readsFromReplicas() && !workloads.mix().hasStaleReads()) {
         throw new UsageException(
             "'read-from: replica' needs a workload whose reads a replica may answer, such as"
-                + " cache or register");
+                + " cache, register, or one of your own with 'read-only: yes'");
+      }
+      if (scenario.replication().readsFromReplicas()
+          && scenario.expect().staleReads().nanos() != Long.MAX_VALUE
+          && workloads.all().stream().noneMatch(Workload::judgesStaleness)) {
+        throw new UsageException(
+            "'stale-reads' needs the register workload: the others cannot tell how old a value is");
       }
     }
   }

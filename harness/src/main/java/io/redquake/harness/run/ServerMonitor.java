@@ -27,6 +27,7 @@ final class ServerMonitor implements AutoCloseable {
   private static final Duration REPLY_LIMIT = Duration.ofSeconds(30);
 
   private final Endpoint endpoint;
+  private final Restarts restarts;
   private final LongSupplier nowMillis;
   private final Consumer<Fact> facts;
   private final SlowLog slowLog;
@@ -40,8 +41,14 @@ final class ServerMonitor implements AutoCloseable {
   private @Nullable String runId;
 
   /** Starts sampling. {@code nowMillis} counts from the start of the measured phase. */
-  ServerMonitor(Endpoint endpoint, boolean asksInfo, LongSupplier nowMillis, Consumer<Fact> facts) {
+  ServerMonitor(
+      Endpoint endpoint,
+      boolean asksInfo,
+      Restarts restarts,
+      LongSupplier nowMillis,
+      Consumer<Fact> facts) {
     this.endpoint = endpoint;
+    this.restarts = restarts;
     this.nowMillis = nowMillis;
     this.facts = facts;
     slowLog = new SlowLog(nowMillis, facts);
@@ -92,7 +99,8 @@ final class ServerMonitor implements AutoCloseable {
         session = open;
       }
       if (asksInfo) {
-        sampleInfo(Info.of(open, "default"));
+        Session asked = open;
+        sampleInfo(restarts.watch(endpoint, () -> Info.of(asked, "default")));
       }
       slowLog.poll(open);
       if (asksLatency) {

@@ -4,17 +4,22 @@ import static io.redquake.harness.Cli.flags;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.redquake.harness.Cli;
+import io.redquake.harness.run.Interrupt;
+import io.redquake.server.EmbeddedServer;
 import io.redquake.testing.Programs;
+import io.redquake.testing.RealServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
 
@@ -101,6 +106,46 @@ class NoFalseAlarmTest {
             "--config maxmemory=3mb --config maxmemory-policy=allkeys-random --duration 2s --set workloads.0.value-size=8KB");
     List<String> outcomes = outcomes(result.expectExit(4));
     assertThat(outcomes).contains("unknown").doesNotContain("invalid").first().isEqualTo("valid");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"any, 0", "none, 3"})
+  void aRestartThatNoFaultDeclaredIsHeldAgainstTheAllowedLoss(String allowed, int exitCode)
+      throws Exception {
+    Path out = Cli.newFolder(scratch);
+    Path scenario =
+        Files.writeString(
+            scratch.resolve("outside.yaml"),
+            """
+            load: {rate: 500, connections: 4, warmup: 0s, duration: 2s}
+            workloads: [{use: transfer}]
+            expect: {lost-writes: %s}
+            thresholds: [errors <= 100%%]
+            """
+                .formatted(allowed));
+    int port;
+    CompletableFuture<Cli.Result> run;
+    try (RealServer server = RealServer.start(scratch)) {
+      port = server.port();
+      run =
+          CompletableFuture.supplyAsync(
+              () -> Cli.run(new Interrupt(), out, scenario, "--target", server.uri()));
+      Cli.awaitIntervals(out, 1);
+    }
+    try (EmbeddedServer _ = EmbeddedServer.start("--port", "" + port)) {
+      assertThat(run.get().expectExit(exitCode).output())
+          .contains("writes were lost", "which no fault asked for");
+    }
+  }
+
+  @Test
+  void aLimitOnStalenessThatNoWorkloadCanJudgeIsRefused() {
+    Cli.Result result =
+        Cli.run(
+            scratch,
+            flags(
+                "--set target.topology=replicated --set load.read-from=replica --set expect.stale-reads=1s"));
+    assertThat(result.expectExit(2).output()).contains("needs the register workload");
   }
 
   private Cli.Result run(String target, String more, String flags) throws IOException {

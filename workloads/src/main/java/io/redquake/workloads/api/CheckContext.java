@@ -14,6 +14,7 @@ import java.util.List;
  * @param budget the time that one check may take
  * @param allowedStalenessNanos how old a replica's answer may be; {@code Long.MAX_VALUE} for any
  * @param faultFree whether the run did nothing that could keep a reply from coming
+ * @param moves the times at which keys were being moved between the nodes of a cluster
  */
 public record CheckContext(
     List<Outage> outages,
@@ -22,7 +23,8 @@ public record CheckContext(
     String serverSettings,
     Duration budget,
     long allowedStalenessNanos,
-    boolean faultFree) {
+    boolean faultFree,
+    List<Outage> moves) {
 
   /** Allows a replica's reads any age, and any reply to stay away. */
   public CheckContext(
@@ -31,14 +33,26 @@ public record CheckContext(
       boolean mayHaveEvicted,
       String serverSettings,
       Duration budget) {
-    this(outages, allowedLossNanos, mayHaveEvicted, serverSettings, budget, Long.MAX_VALUE, false);
+    this(
+        outages,
+        allowedLossNanos,
+        mayHaveEvicted,
+        serverSettings,
+        budget,
+        Long.MAX_VALUE,
+        false,
+        List.of());
   }
 
   /**
-   * One outage.
+   * One outage, or one spell of moving keys.
    *
    * @param startNanos just before the fault was applied
    * @param endNanos when the server was seen to answer again; the load may have seen it sooner
    */
-  public record Outage(String kind, long startNanos, long endNanos) {}
+  public record Outage(String kind, long startNanos, long endNanos) {
+    public boolean overlaps(Outage other) {
+      return startNanos <= other.endNanos && other.startNanos <= endNanos;
+    }
+  }
 }

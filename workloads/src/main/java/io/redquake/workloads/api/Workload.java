@@ -22,6 +22,11 @@ public interface Workload extends AutoCloseable {
     return 0;
   }
 
+  /** Whether it can hold every read from a replica against {@code expect.stale-reads}. */
+  default boolean judgesStaleness() {
+    return false;
+  }
+
   /** Loads scripts and data. */
   void prepare(Session session);
 

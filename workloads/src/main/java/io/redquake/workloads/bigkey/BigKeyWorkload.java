@@ -122,10 +122,12 @@ public final class BigKeyWorkload extends CallWorkload {
 
   @Override
   protected void judge(Review review) {
-    // A cursor, and a deletion under way, mean nothing to a restarted server.
+    // A cursor, and a deletion under way, mean nothing to a restarted server or another node.
     Predicate<Entry> interrupted =
         entry ->
-            entry.kind != MISSING && review.rollbacks().interrupt(entry.startNanos, entry.endNanos);
+            entry.kind != MISSING
+                && (review.rollbacks().interrupt(entry.startNanos, entry.endNanos)
+                    || review.mayHaveMoved(entry.startNanos, entry.endNanos));
     Absences.judge(
         review,
         history,
@@ -261,9 +263,12 @@ public final class BigKeyWorkload extends CallWorkload {
     protected Step answered(ReplyReader reply) {
       cursor = Replies.array(reply, 2).next().text();
       key.collect(reply.next(), seen);
-      return cursor.equals("0")
-          ? expect(key.hasAll(seen), client, this, key, MISSING_OVER_TIME)
-          : then(this);
+      if (!cursor.equals("0")) {
+        return then(this);
+      }
+      return operation().redirected()
+          ? unjudged()
+          : expect(key.hasAll(seen), client, this, key, MISSING_OVER_TIME);
     }
   }
 

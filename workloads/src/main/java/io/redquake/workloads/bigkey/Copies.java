@@ -67,6 +67,7 @@ final class Copies {
     private long copiedNanos;
     private long removalAckedNanos;
     private boolean removalAcked;
+    private boolean asksAgain;
 
     Deletion(Client client, String way, BigKey key) {
       super(client);
@@ -77,6 +78,10 @@ final class Copies {
 
     @Override
     protected int write(RespWriter out) {
+      if (asksAgain) {
+        out.command(copied ? "EXISTS" : key.shape.size, copy);
+        return 1;
+      }
       if (!copied) {
         String orphan = key.orphans.poll();
         if (orphan != null) {
@@ -100,6 +105,11 @@ final class Copies {
     @Override
     protected Step answered(ReplyReader last) {
       long result = Replies.integer(last);
+      // After a redirect, the read may have run before the change that it is to see.
+      asksAgain = !asksAgain && operation().redirected();
+      if (asksAgain) {
+        return then(this);
+      }
       if (!copied) {
         workload.expect(key.isFull(result), client, this, key, BigKeyWorkload.MISSING);
         copied = true;

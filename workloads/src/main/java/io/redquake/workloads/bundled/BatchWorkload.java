@@ -36,8 +36,11 @@ import org.jspecify.annotations.Nullable;
  * shows whether another connection ran in between.
  */
 public final class BatchWorkload extends LedgerWorkload {
-  /** The mean step: a value over this, rounded, is the number of commands behind it. */
-  private static final int UNIT = 1_000;
+  /**
+   * The mean step: a value over this, rounded, is the number of commands behind it. Each refused
+   * batch lets the value drift by a few from a multiple, so it must leave room for very many.
+   */
+  private static final int UNIT = 1_000_000;
 
   private static final int STEPS = 7;
   private static final int PROBES = 2;

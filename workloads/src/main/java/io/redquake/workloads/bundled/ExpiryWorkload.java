@@ -25,13 +25,13 @@ import io.redquake.workloads.kit.NamedProvider;
 import io.redquake.workloads.kit.Range;
 import io.redquake.workloads.kit.Ratio;
 import io.redquake.workloads.kit.Replies;
+import io.redquake.workloads.kit.Rng;
 import io.redquake.workloads.kit.Sequence;
 import io.redquake.workloads.kit.Tolerance;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +43,11 @@ import org.jspecify.annotations.Nullable;
 public final class ExpiryWorkload extends CallWorkload {
   private static final int WATCHED_KEYS_PER_THREAD = 512;
   private static final int WATCHED_KEYS_PER_BURST = 4;
+
+  /** Kinds of entry. One that outlived its TTL has its write's times, as an absence does. */
+  private static final int GONE_EARLY = 0;
+
+  private static final int OUTLIVED = 1;
 
   public static final class Provider extends NamedProvider {
     public Provider() {
@@ -72,7 +77,8 @@ public final class ExpiryWorkload extends CallWorkload {
       long ttlMillis,
       long earliestNanos,
       long latestNanos,
-      Witness write) {}
+      long sentNanos,
+      long ackedNanos) {}
 
   private final Range ttlMillis;
   private final int burstSize;
@@ -110,18 +116,50 @@ public final class ExpiryWorkload extends CallWorkload {
       return new Get(
           client, watched.isEmpty() ? null : watched.get(client.rng().below(watched.size())));
     }
-    long ttl = ttlMillis.pick(client.rng());
-    return operation.equals("set") ? new Write(client, ttl, null, 0) : new AskTime(client, ttl);
+    return operation.equals("set") ? new Write(client, null, 0) : new AskTime(client);
   }
 
   @Override
   protected void judge(Review review) {
-    Absences.judge(review, history, id -> keyOf(id / burstSize, (int) (id % burstSize)));
+    Absences.judge(review, history, this::keyOf, read -> read.kind == OUTLIVED);
+    history.forEach(
+        review.budget(),
+        read -> {
+          // MIGRATE sends the time that is left, so a key lives longer by as much as its move
+          // takes.
+          if (read.kind == OUTLIVED
+              && !review.mayHaveMoved(Absences.writeSentNanos(read), read.endNanos)) {
+            check.violation(() -> outlived(read));
+          }
+        });
   }
 
   @Override
   public List<Figure> figures() {
     return Ratio.figures(alive, dead);
+  }
+
+  private Proof outlived(Entry read) {
+    String key = keyOf(read.key);
+    String ttl = ttlOf(read.key / burstSize) + " ms";
+    long ageNanos = Absences.ageNanos(read);
+    return new Proof(
+        "%s could be read %s after it was set for %s".formatted(key, Proof.time(ageNanos), ttl),
+        new Witness(
+            "writer",
+            "set " + key + " for " + ttl,
+            Absences.writeSentNanos(read),
+            read.startNanos - ageNanos),
+        new Witness(Entry.who(read.connection), "read its value", read.startNanos, read.endNanos));
+  }
+
+  /** A write's TTL follows from its number, so that a history need not hold it. */
+  private long ttlOf(long number) {
+    return ttlMillis.pick(new Rng(context.seed() + number, -1));
+  }
+
+  private String keyOf(long id) {
+    return keyOf(id / burstSize, (int) (id % burstSize));
   }
 
   private String keyOf(long number, int member) {
@@ -144,11 +182,9 @@ public final class ExpiryWorkload extends CallWorkload {
   /** Begins with a command on a key of the burst, so that a cluster asks the node that has it. */
   private final class AskTime extends Call {
     private final long number = numbers.next(client);
-    private final long ttl;
 
-    AskTime(Client client, long ttl) {
+    AskTime(Client client) {
       super(client);
-      this.ttl = ttl;
     }
 
     @Override
@@ -166,7 +202,7 @@ public final class ExpiryWorkload extends CallWorkload {
     protected Step answered(ReplyReader reply) {
       long seconds = Replies.stored(Replies.array(reply, 2).next(), 0);
       long micros = Replies.stored(reply.next(), 0);
-      return then(new Write(client, ttl, this, seconds * 1_000 + micros / 1_000 + ttl));
+      return then(new Write(client, this, seconds * 1_000 + micros / 1_000 + ttlOf(number)));
     }
   }
 
@@ -178,10 +214,10 @@ public final class ExpiryWorkload extends CallWorkload {
     private final long instantMillis;
     private final int keys;
 
-    Write(Client client, long ttl, @Nullable AskTime time, long instantMillis) {
+    Write(Client client, @Nullable AskTime time, long instantMillis) {
       super(client);
       number = time == null ? numbers.next(client) : time.number;
-      this.ttl = ttl;
+      ttl = ttlOf(number);
       this.time = time;
       this.instantMillis = instantMillis;
       keys = time == null ? 1 : burstSize;
@@ -212,16 +248,22 @@ public final class ExpiryWorkload extends CallWorkload {
 
     @Override
     protected Step answered(ReplyReader reply) {
+      if (time != null && operation().redirected()) {
+        // The instant may be on another node's clock.
+        return unjudged();
+      }
       Call from = time == null ? this : time;
       long earliestNanos = from.sentNanos() + tolerance.shortestNanos(ttl);
       long latestNanos = from.nowNanos() + tolerance.longestNanos(ttl);
-      Witness write = witness("the key for " + ttl + " ms");
+
       for (int i = Math.min(keys, WATCHED_KEYS_PER_BURST); i > 0; i--) {
         int member = client.rng().below(keys);
         watch(
-            client, new Mortal(number, member, ttl, earliestNanos, latestNanos, write), nowNanos());
+            client,
+            new Mortal(number, member, ttl, earliestNanos, latestNanos, sentNanos(), nowNanos()),
+            nowNanos());
       }
-      return Step.OK;
+      return unjudged();
     }
   }
 
@@ -238,32 +280,21 @@ public final class ExpiryWorkload extends CallWorkload {
     protected Step answered(ReplyReader reply) {
       long found = Replies.stored(reply, 0);
       Replies.require(reply.isNull() || (mortal != null && found == mortal.number));
-      if (mortal != null) {
-        judge(mortal, !reply.isNull());
-      }
-      return Step.OK;
+      return mortal == null ? unjudged() : judge(mortal, !reply.isNull());
     }
 
-    private void judge(Mortal key, boolean isThere) {
+    private Step judge(Mortal key, boolean isThere) {
       boolean mustLive = nowNanos() < key.earliestNanos;
-      boolean mustBeGone = sentNanos() > key.latestNanos;
-      // Around its time a key may or may not be there, so such a read is not counted as judged.
-      check.judged(mustLive || mustBeGone ? 0 : -1);
+      boolean mustBeGone = sentNanos() > key.latestNanos && !operation().redirected();
       alive.count(operation(), mustLive);
       dead.count(operation(), mustBeGone);
-      long ackedNanos = Objects.requireNonNull(key.write.endNanos());
-      if (mustLive && !isThere) {
-        Entry read = entry(key.number * burstSize + key.member, 0, Outcome.OK);
-        client.recorder().add(Absences.since(read, key.write.startNanos(), ackedNanos));
-      } else if (mustBeGone && isThere) {
-        String sentence =
-            "%s could be read %s after it was set for %d ms"
-                .formatted(
-                    keyOf(key.number, key.member),
-                    Proof.time(sentNanos() - ackedNanos),
-                    key.ttlMillis);
-        check.violation(() -> new Proof(sentence, key.write, witness("returned its value")));
+      if (isThere ? mustBeGone : mustLive) {
+        Entry read =
+            entry(key.number * burstSize + key.member, isThere ? OUTLIVED : GONE_EARLY, Outcome.OK);
+        client.recorder().add(Absences.since(read, key.sentNanos, key.ackedNanos));
       }
+      // Around its time a key may or may not be there.
+      return mustLive || mustBeGone ? Step.OK : unjudged();
     }
   }
 }

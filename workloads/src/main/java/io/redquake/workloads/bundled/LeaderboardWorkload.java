@@ -71,6 +71,11 @@ public final class LeaderboardWorkload extends CountingWorkload {
   }
 
   @Override
+  public long estimatedBytes() {
+    return boards * super.estimatedBytes();
+  }
+
+  @Override
   protected Call begin(String operation, Client client) {
     int board = client.rng().below(boards);
     int player = client.picker().next(operation.equals("score"));

@@ -195,9 +195,8 @@ public final class LockWorkload extends CallWorkload {
     protected Step answered(ReplyReader reply) {
       busy.count(operation(), reply.isNull());
       if (reply.isNull()) {
-        // Nothing tells whether a refusal was right, so it is not counted as judged.
-        check.judged(-1);
-        return Step.OK;
+        // Nothing tells whether a refusal was right.
+        return unjudged();
       }
       Replies.status(reply);
       if (lock == hotLock) {

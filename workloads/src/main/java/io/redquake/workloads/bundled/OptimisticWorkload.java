@@ -140,20 +140,22 @@ public final class OptimisticWorkload extends CountingWorkload {
   private final class Read extends Call {
     private final int pair;
     private final int attempt;
+    private boolean watches;
 
     Read(Client client, int pair, int attempt) {
       super(client);
       this.pair = pair;
       this.attempt = attempt;
+      watches = attempt > 0;
     }
 
     @Override
     protected int write(RespWriter out) {
-      if (attempt > 0) {
+      if (watches) {
         out.command(onPair("WATCH", pair));
       }
       out.command(onPair("MGET", pair));
-      return attempt > 0 ? 2 : 1;
+      return watches ? 2 : 1;
     }
 
     @Override
@@ -165,6 +167,11 @@ public final class OptimisticWorkload extends CountingWorkload {
     protected Step answered(ReplyReader reply) {
       long[] values = readPair(reply);
       record(pair, CounterChecker.READ, Outcome.OK, values[0] + values[1], 0);
+      if (watches && operation().redirected()) {
+        // The read may have run before the WATCH.
+        watches = false;
+        return then(this);
+      }
       return attempt == 0 ? Step.OK : then(new Commit(client, pair, attempt, values));
     }
 
@@ -252,7 +259,7 @@ public final class OptimisticWorkload extends CountingWorkload {
     protected Step answered(ReplyReader popped) {
       Replies.require(popped.isNull() || popped.type() == ReplyType.BULK);
       return then(
-          popped.isNull()
+          popped.isNull() || operation().redirected()
               ? unwatch(client, Step.OK)
               : new Doomed(client, list, witness("succeeded")));
     }

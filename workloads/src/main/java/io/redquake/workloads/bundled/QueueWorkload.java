@@ -161,6 +161,7 @@ public final class QueueWorkload extends CallWorkload {
       long job = Replies.stored(reply, 0);
       idle.count(operation(), reply.isNull());
       if (reply.isNull()) {
+        record(queue, QueueChecker.EMPTY, Outcome.OK, 0, 0);
         return Step.OK;
       }
       record(queue, QueueChecker.TAKE, Outcome.OK, job, 0);

@@ -68,6 +68,16 @@ public final class RegisterWorkload extends CallWorkload {
   }
 
   @Override
+  public long estimatedBytes() {
+    return super.estimatedBytes() + keys * (valueSize.min() + valueSize.max()) / 2;
+  }
+
+  @Override
+  public boolean judgesStaleness() {
+    return true;
+  }
+
+  @Override
   protected Call begin(String operation, Client client) {
     boolean isWrite = operation.equals("write");
     int number = client.picker().next(isWrite);

@@ -12,6 +12,7 @@ import io.redquake.workloads.api.Workload;
 import io.redquake.workloads.api.WorkloadContext;
 import io.redquake.workloads.check.Proof;
 import io.redquake.workloads.check.Review;
+import io.redquake.workloads.history.Entry;
 import io.redquake.workloads.history.KeyHistory;
 import io.redquake.workloads.history.Outcome;
 import io.redquake.workloads.kit.Call;
@@ -116,7 +117,10 @@ public final class StockWorkload extends LedgerWorkload {
     reads.each(
         IntStream.range(0, groups).map(onSale::get).max().orElse(0) + 1L,
         this::lookCommand,
-        (reply, item) -> readItem(item, reply, reads::proof));
+        (reply, item) -> {
+          long left = Math.clamp(readItem(item, reply, reads::proof), 0, stock);
+          reads.record(reads.entry(item, 0).values(0, left));
+        });
     ledgers.readFinal(reads, count -> count);
   }
 
@@ -132,7 +136,10 @@ public final class StockWorkload extends LedgerWorkload {
     return Ratio.figures(conflicts);
   }
 
-  /** Each sale took the units just above the stock that it left, so no two may share one. */
+  /**
+   * Each sale took the units just above the stock that it left, so no two may share one. The final
+   * read counts as a sale of all that was left.
+   */
   private void findUnitSoldTwice(Review review, KeyHistory sales, int[] buyerOfUnit) {
     Arrays.fill(buyerOfUnit, -1);
     for (int i = 0; i < sales.size(); i++) {
@@ -142,7 +149,10 @@ public final class StockWorkload extends LedgerWorkload {
         if (other >= 0 && !review.rollbacks().maySeparate(sales, other, sale)) {
           check.violationUnlessEvicted(() ->
               new Proof(
-                  "two sales took the same unit of " + itemKey(sales.key()),
+                  (isFinal(sales, sale)
+                          ? "a unit that was sold was back in "
+                          : "two sales took the same unit of ")
+                      + itemKey(sales.key()),
                   saleWitness(sales, other),
                   saleWitness(sales, sale)));
         }
@@ -153,7 +163,14 @@ public final class StockWorkload extends LedgerWorkload {
 
   private static Witness saleWitness(KeyHistory sales, int sale) {
     return sales.witness(
-        sale, "bought %d, leaving %d".formatted(sales.extra(sale), sales.value(sale)));
+        sale,
+        isFinal(sales, sale)
+            ? "found %d left".formatted(sales.extra(sale))
+            : "bought %d, leaving %d".formatted(sales.extra(sale), sales.value(sale)));
+  }
+
+  private static boolean isFinal(KeyHistory sales, int index) {
+    return sales.connection(index) == Entry.FINAL_READ;
   }
 
   private String itemKey(long item) {

@@ -14,6 +14,7 @@ import io.redquake.workloads.check.Absences;
 import io.redquake.workloads.check.Check;
 import io.redquake.workloads.history.Entry;
 import io.redquake.workloads.history.History;
+import io.redquake.workloads.kit.CallWorkload;
 import io.redquake.workloads.kit.KeyChoice;
 import io.redquake.workloads.kit.NamedProvider;
 import io.redquake.workloads.kit.Range;
@@ -32,7 +33,6 @@ import java.util.stream.Stream;
 public final class CacheWorkload implements Workload {
   private static final int MAX_FINAL_READS = 100_000;
   private static final long MAX_FINAL_READ_BYTES = 64L << 20;
-  private static final int BYTES_PER_KEY = 90;
 
   public static final class Provider extends NamedProvider {
     public Provider() {
@@ -102,7 +102,7 @@ public final class CacheWorkload implements Workload {
   @Override
   public long estimatedBytes() {
     Range size = settings.valueSize();
-    return settings.keys().count() * (BYTES_PER_KEY + (size.min() + size.max()) / 2);
+    return settings.keys().count() * (CallWorkload.BYTES_PER_KEY + (size.min() + size.max()) / 2);
   }
 
   @Override

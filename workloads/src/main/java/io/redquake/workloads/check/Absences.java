@@ -26,6 +26,10 @@ public final class Absences {
     return read.value;
   }
 
+  public static long writeSentNanos(Entry read) {
+    return read.startNanos - read.value - read.extra;
+  }
+
   /**
    * Judges a history of absences. Each key counts as one lost write, which is a lower bound.
    *
@@ -48,7 +52,7 @@ public final class Absences {
             boolean isNew = counted.size() < MAX_COUNTED_KEYS && counted.add(read.key);
             review.lost(
                 isNew ? 1 : 0,
-                ackedNanos - read.extra,
+                writeSentNanos(read),
                 ackedNanos,
                 read.endNanos,
                 () -> proof(keyName.apply(read.key), read, ackedNanos));
@@ -59,7 +63,7 @@ public final class Absences {
   private static Proof proof(String key, Entry read, long ackedNanos) {
     return new Proof(
         "a read did not find " + key + ", written " + Proof.time(read.value) + " earlier",
-        new Witness("writer", "wrote " + key, ackedNanos - read.extra, ackedNanos),
+        new Witness("writer", "wrote " + key, writeSentNanos(read), ackedNanos),
         new Witness(Entry.who(read.connection), "did not find it", read.startNanos, read.endNanos));
   }
 }

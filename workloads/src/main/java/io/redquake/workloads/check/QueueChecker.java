@@ -27,6 +27,9 @@ public final class QueueChecker {
   /** The last entry, if the final state was read. */
   public static final int END = 5;
 
+  /** A wait that ended without a job. */
+  public static final int EMPTY = 6;
+
   private static final int NONE = -1;
 
   private final Review review;
@@ -79,7 +82,7 @@ public final class QueueChecker {
 
   private boolean namesAJob(int index) {
     return switch (operations.kind(index)) {
-      case PUSH, END -> false;
+      case PUSH, END, EMPTY -> false;
       case ACKNOWLEDGE -> operations.outcome(index) != Outcome.FAILED;
       default -> operations.isOk(index);
     };
@@ -151,7 +154,7 @@ public final class QueueChecker {
     }
   }
 
-  /** A job must not be taken while one that was pushed before it is still waiting. */
+  /** While a job waits, no later one may be taken, and the queue is not empty. */
   private void checkOrder() {
     Timeline pushes =
         new Timeline(
@@ -160,6 +163,9 @@ public final class QueueChecker {
             operations::end,
             push -> operations.start(firstSeen[push]));
     for (int i = 0; i < operations.size(); i++) {
+      if (operations.kind(i) == EMPTY) {
+        checkEmpty(i, pushes.bestBefore(operations.start(i)));
+      }
       int later = i;
       int take = lastSeen[later];
       int earlier = take == NONE ? NONE : pushes.bestBefore(operations.start(later));
@@ -171,6 +177,17 @@ public final class QueueChecker {
             .check()
             .violation(() -> proof(later, what, earlier, later, take, firstSeen[earlier]));
       }
+    }
+  }
+
+  /** An outage after the wait may have undone a take with an unknown outcome before it. */
+  private void checkEmpty(int wait, int push) {
+    if (push != NONE
+        && operations.end(wait) < operations.start(firstSeen[push])
+        && !review.rollbacks().interrupt(operations.start(wait), operations.end(firstSeen[push]))) {
+      review
+          .check()
+          .violation(() -> proof(push, "was withheld from a worker", push, wait, firstSeen[push]));
     }
   }
 
@@ -187,6 +204,7 @@ public final class QueueChecker {
         switch (operations.kind(index)) {
           case PUSH -> "pushed " + job;
           case TAKE -> "took " + job;
+          case EMPTY -> "waited and got no job";
           case ACKNOWLEDGE -> "acknowledged " + job + ", removing " + operations.extra(index);
           case STILL_QUEUED -> "found " + job + " in the queue";
           case STILL_PROCESSING -> "found " + job + " in the processing list";

@@ -55,6 +55,11 @@ public final class Review {
     return context.faultFree();
   }
 
+  /** Whether a key may have gone from one node to another between two times. */
+  public boolean mayHaveMoved(long fromNanos, long toNanos) {
+    return context.moves().stream().anyMatch(move -> Rollbacks.lies(move, fromNanos, toNanos));
+  }
+
   /** Says that this check reports lost writes, and whether it finds every one. */
   public void countLoss(boolean exactly) {
     countsLoss = true;

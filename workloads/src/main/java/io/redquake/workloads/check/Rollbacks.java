@@ -110,7 +110,7 @@ public final class Rollbacks {
     return allowedNanos > 0 && outage.startNanos() - ackedNanos <= allowedNanos;
   }
 
-  private static boolean lies(Outage outage, long fromNanos, long toNanos) {
+  static boolean lies(Outage outage, long fromNanos, long toNanos) {
     return fromNanos <= outage.endNanos() && outage.startNanos() <= toNanos;
   }
 }

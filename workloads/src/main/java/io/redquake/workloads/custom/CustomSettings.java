@@ -12,6 +12,7 @@ record CustomSettings(
     Variables variables,
     List<Request> operation,
     boolean exclusive,
+    boolean readOnly,
     boolean prefixKeys,
     List<Chore> preload,
     List<Chore> invariants) {
@@ -40,6 +41,7 @@ record CustomSettings(
     Word.Scope scope = new Word.Scope(variables, false);
     boolean transaction = entry.get("transaction", Type.FLAG, false);
     boolean exclusive = entry.get("exclusive", Type.FLAG, false);
+    boolean readOnly = entry.get("read-only", Type.FLAG, false);
     boolean prefixKeys = entry.get("prefix-keys", Type.FLAG, true);
     List<Chore> preload = entry.sections("preload", "commands", step -> chore(step, scope));
     List<Chore> invariants =
@@ -58,7 +60,8 @@ record CustomSettings(
     }
     Requests.requireClosed(operation);
     exclusive |= operation.stream().anyMatch(Request::blocksOrWatches);
-    return new CustomSettings(variables, operation, exclusive, prefixKeys, preload, invariants);
+    return new CustomSettings(
+        variables, operation, exclusive, readOnly, prefixKeys, preload, invariants);
   }
 
   Stream<Request> allRequests() {

@@ -17,6 +17,7 @@ import io.redquake.workloads.check.Check;
 import io.redquake.workloads.check.Proof;
 import io.redquake.workloads.check.Review;
 import io.redquake.workloads.history.Entry;
+import io.redquake.workloads.kit.CallWorkload;
 import io.redquake.workloads.kit.KeyPlaces;
 import io.redquake.workloads.kit.NamedProvider;
 import io.redquake.workloads.kit.Rng;
@@ -92,7 +93,24 @@ public final class CustomWorkload implements Workload {
 
   @Override
   public List<OperationType> operations() {
-    return List.of(new OperationType(context.name(), 1, settings.exclusive()));
+    return List.of(new OperationType(context.name(), 1, settings.exclusive(), settings.readOnly()));
+  }
+
+  /** Of the preload alone: what the operation adds depends on how often it runs. */
+  @Override
+  public long estimatedBytes() {
+    long[] draws = sample();
+    double bytes = 0;
+    for (CustomSettings.Chore step : settings.preload()) {
+      for (Request request : step.requests()) {
+        long wordBytes =
+            request.words().stream()
+                .mapToLong(word -> word.render(context.keyPrefix(), draws).length)
+                .sum();
+        bytes += (double) step.rounds() * (CallWorkload.BYTES_PER_KEY + wordBytes);
+      }
+    }
+    return (long) bytes;
   }
 
   @Override
@@ -230,9 +248,12 @@ public final class CustomWorkload implements Workload {
   }
 
   private CommandFacts facts(Session session) {
-    // From variables of its own, so that the sample uses up no unique number.
-    Lane sample = new Lane(settings.variables().start().apply(new Rng(context.seed(), -1)));
-    return new CommandFacts(session, context.keyPrefix(), sample.draw());
+    return new CommandFacts(session, context.keyPrefix(), sample());
+  }
+
+  /** A draw from variables of its own, so that it uses up no unique number. */
+  private long[] sample() {
+    return new Lane(settings.variables().start().apply(new Rng(context.seed(), -1))).draw();
   }
 
   private Request prefixed(Request request, CommandFacts facts) {

@@ -10,6 +10,7 @@ import io.redquake.workloads.kit.Errors;
 import io.redquake.workloads.kit.Routine;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Requests that are ready to be sent, with their prefixes on, and the judging of their replies. */
@@ -42,6 +43,9 @@ final class Program {
   private final boolean judges;
   private final boolean isPlain;
 
+  /** Whether it is more than one command, script or transaction. */
+  private final boolean isBatch;
+
   Program(List<Request> requests, WorkloadContext context) {
     prefix = context.keyPrefix();
     this.requests = requests.toArray(Request[]::new);
@@ -61,6 +65,7 @@ final class Program {
     template = builder.build();
     judges = requests.stream().anyMatch(request -> request.expectation().judgesReplies());
     isPlain = requests.size() == 1 && !judges;
+    isBatch = IntStream.range(0, requests.size()).filter(i -> runsAtOnce[i]).count() > 1;
   }
 
   int commands() {
@@ -171,8 +176,8 @@ final class Program {
   }
 
   private void judge(Operation operation, int place, ReplyReader value, Mismatches mismatches) {
-    // After a command has failed, the user's reasoning about the later ones no longer holds.
-    if ((operation.extra & FAILED) != 0) {
+    // After a command has failed, or run out of its turn, the user's reasoning no longer holds.
+    if ((operation.extra & FAILED) != 0 || (isBatch && operation.redirected())) {
       return;
     }
     long[] draws = drawsOf(operation);

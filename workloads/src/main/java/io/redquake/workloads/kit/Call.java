@@ -32,6 +32,7 @@ public abstract class Call {
   private int refusals;
   private boolean inDoubt;
   private boolean misanswered;
+  private boolean judged = true;
 
   protected Call(Client client) {
     this.client = client;
@@ -66,6 +67,16 @@ public abstract class Call {
   protected final Step then(Call next) {
     next.begin(operation, nowNanos, out);
     return Step.WROTE_MORE;
+  }
+
+  /** Ends the operation as a success that says nothing about the workload's property. */
+  protected final Step unjudged() {
+    judged = false;
+    return Step.OK;
+  }
+
+  final boolean wasJudged() {
+    return judged;
   }
 
   public final Operation operation() {

@@ -17,18 +17,24 @@ import io.redquake.workloads.api.WorkloadContext;
 import io.redquake.workloads.check.Check;
 import io.redquake.workloads.check.Review;
 import io.redquake.workloads.history.History;
+import java.security.SecureRandom;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
 /** A workload whose operations are {@link Call}s, with one check and one history. */
 public abstract class CallWorkload implements Workload {
+  /** About what a server spends on a small key. */
+  public static final int BYTES_PER_KEY = 90;
+
   protected final WorkloadContext context;
   protected final Check check;
   protected final History history;
 
   private final List<OperationType> operations;
+  private final int keyCount;
   private final String stem;
   private final byte[] stemBytes;
   private final Rng[] rngs;
@@ -44,7 +50,9 @@ public abstract class CallWorkload implements Workload {
       String promise) {
     this.context = context;
     this.operations = operations;
-    stem = context.keyPrefix() + context.name() + ":";
+    keyCount = keys.count();
+    stem =
+        context.keyPrefix() + context.name() + ":" + (context.keyPrefix().isEmpty() ? runId() : "");
     stemBytes = stem.getBytes(UTF_8);
     check = new Check(context.name(), property, promise);
     history = new History(context.historyFolder(), "operations", context.threads());
@@ -68,6 +76,11 @@ public abstract class CallWorkload implements Workload {
   }
 
   @Override
+  public long estimatedBytes() {
+    return (long) keyCount * BYTES_PER_KEY;
+  }
+
+  @Override
   public void prepare(Session session) {}
 
   @Override
@@ -85,10 +98,12 @@ public abstract class CallWorkload implements Workload {
 
       @Override
       public Step onReply(Operation operation, ReplyReader reply, long nowNanos, RespWriter out) {
-        Step step = callOf(operation).onReply(reply, nowNanos, out);
+        Call call = callOf(operation);
+        Step step = call.onReply(reply, nowNanos, out);
         if (step != Step.AWAIT && step != Step.WROTE_MORE) {
           operation.state = null;
-          check.judged(step == Step.OK || step == Step.FAILED_AS_EXPECTED ? 1 : 0);
+          boolean answered = step == Step.OK || step == Step.FAILED_AS_EXPECTED;
+          check.judged(answered && call.wasJudged() ? 1 : 0);
         }
         return step;
       }
@@ -142,6 +157,11 @@ public abstract class CallWorkload implements Workload {
   /** The reads after the load, which go into {@link #history}. */
   protected final FinalReads finalReads(Session session) {
     return new FinalReads(session, context.clockNanos(), history.finalRecorder(), check);
+  }
+
+  /** The checks need keys that start empty, also where no prefix keeps earlier runs away. */
+  private static String runId() {
+    return HexFormat.of().toHexDigits(new SecureRandom().nextInt()) + ":";
   }
 
   private static Call callOf(Operation operation) {

@@ -154,6 +154,17 @@ class CheckersTest {
   }
 
   @Test
+  void aQueueIsNotEmptyWhileAJobWaits() {
+    Entry push = ok(PUSH, 1, 2, 7);
+    Entry done = ok(ACKNOWLEDGE, 30, 31, 7).values(7, 1);
+    assertInvalid(
+        queue(push, ok(QueueChecker.EMPTY, 3, 9, 0), ok(TAKE, 10, 20, 7), done),
+        "withheld from a worker");
+    assertValid(queue(push, ok(QueueChecker.EMPTY, 2, 9, 0), ok(TAKE, 10, 20, 7), done));
+    assertValid(queue(push, ok(QueueChecker.EMPTY, 3, 10, 0), ok(TAKE, 10, 20, 7), done));
+  }
+
+  @Test
   void aCycleIsExplainedEdgeByEdge() {
     Entry one = new ListSteps().read(0, 0).append(1, 1).into(ok(0, 1, 9, 0));
     Entry other = new ListSteps().read(1, 0).append(0, 1).into(ok(0, 2, 8, 1));
@@ -175,7 +186,7 @@ class CheckersTest {
 
   private static CheckContext strict(long stalenessNanos, boolean faultFree) {
     return new CheckContext(
-        List.of(), 0, false, "", Duration.ofMinutes(1), stalenessNanos, faultFree);
+        List.of(), 0, false, "", Duration.ofMinutes(1), stalenessNanos, faultFree, List.of());
   }
 
   private static Entry raise(long start, long found, long writes) {
