@@ -65,13 +65,23 @@ public final class Main {
     // Numbers in reports and messages are the same wherever the run is made.
     Locale.setDefault(Locale.ROOT);
     boolean terminal = System.console() != null && !"dumb".equals(System.getenv("TERM"));
-    System.exit(commandLine(new Main(Interrupt::bySignals, terminal)).execute(arguments));
+    System.exit(execute(commandLine(new Main(Interrupt::bySignals, terminal)), arguments));
   }
 
   /** Runs a command within another program, whose signals it leaves alone. */
   public static int execute(
       PrintWriter out, PrintWriter err, Interrupt interrupt, String... arguments) {
-    return commandLine(new Main(() -> interrupt, false)).setOut(out).setErr(err).execute(arguments);
+    return execute(
+        commandLine(new Main(() -> interrupt, false)).setOut(out).setErr(err), arguments);
+  }
+
+  /** The JVM's own status for an uncaught error is 1, which here means a missed threshold. */
+  private static int execute(CommandLine commandLine, String[] arguments) {
+    try {
+      return commandLine.execute(arguments);
+    } catch (Error e) {
+      return failed(e, commandLine.getErr());
+    }
   }
 
   /** From this call on, Ctrl-C is the command's to act on. Call it once. */
@@ -114,7 +124,7 @@ public final class Main {
     return BAD_USAGE;
   }
 
-  private static int failed(Exception e, PrintWriter err) {
+  private static int failed(Throwable e, PrintWriter err) {
     err.println(
         "redquake: "
             + switch (e) {

@@ -55,7 +55,7 @@ class DirectConnection extends Connection {
 
   @Override
   void expire(long cutoffNanos, long nowNanos) {
-    if (!wire.isReady() && downSinceNanos <= cutoffNanos) {
+    if (wire.isDown() && downSinceNanos <= cutoffNanos) {
       thread.pacing().unreachable(downSinceNanos, nowNanos, wire.lastFailure());
       downSinceNanos = nowNanos;
     }

@@ -8,6 +8,8 @@ import java.util.Queue;
 
 /** A routed connection's wire to one node, with a pipeline of its own. */
 final class Lane extends Wire {
+  private static final long STUCK_AFTER_NANOS = 50_000_000;
+
   final Router.Node node;
   final NodeTally tally;
   final Queue<Routed> waiting = new ArrayDeque<>();
@@ -17,6 +19,7 @@ final class Lane extends Wire {
   private final LoadThread thread;
   private final Queue<Routed> inFlight = new ArrayDeque<>();
   private int socket;
+  private boolean stuck;
 
   Lane(
       LoadThread thread,
@@ -35,6 +38,16 @@ final class Lane extends Wire {
   /** Counts the sockets that this lane has lost. */
   int socket() {
     return socket;
+  }
+
+  /** Decides anew whether its node has stopped answering; if so, returns what that holds up. */
+  int countIfStuck(long nowNanos) {
+    stuck = hasWaitedSince(nowNanos - STUCK_AFTER_NANOS);
+    return stuck ? inFlight.size() + waiting.size() : 0;
+  }
+
+  boolean isStuck() {
+    return stuck;
   }
 
   /** Writes as many of the waiting operations as the pipeline has room for. */

@@ -4,7 +4,9 @@ import io.redquake.harness.transport.Transport;
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.workloads.api.Actor;
 import io.redquake.workloads.api.RunException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.function.Function;
 
@@ -22,7 +24,12 @@ final class LoadThread {
   private final Operations operations;
   private final Wires wires;
   private final RespWriter scratch = new RespWriter(16 * 1024);
+  private final Deque<RespWriter> spareBuffers = new ArrayDeque<>();
   private final long timeoutNanos;
+
+  /** Connecting and logging in take several round trips, which a tight timeout would not allow. */
+  private final long connectNanos;
+
   private final List<Connection> connections = new ArrayList<>();
   private Pacing pacing = Pacing.IDLE;
   private long nextSweepNanos;
@@ -42,6 +49,7 @@ final class LoadThread {
     operations = new Operations(recorder);
     wires = new Wires(transport, recorder, plan.threads());
     timeoutNanos = plan.timeout().toNanos();
+    connectNanos = Math.max(timeoutNanos, LEAST_CONNECT_NANOS);
     for (Actor[] own : actors) {
       connections.add(destination.newConnection(this, connections.size(), own));
     }
@@ -82,7 +90,7 @@ final class LoadThread {
       if (wires.readyCount() > mostReady) {
         mostReady = wires.readyCount();
         progressNanos = nowNanos;
-      } else if (nowNanos - progressNanos > Math.max(timeoutNanos, LEAST_CONNECT_NANOS)) {
+      } else if (nowNanos - progressNanos > connectNanos) {
         throw new RunException(wires.shortfall());
       }
     }
@@ -100,9 +108,9 @@ final class LoadThread {
       nowNanos = turn();
     }
     pacing.giveUp(nowNanos);
-    wires.dropAll("timeout", "no reply by the end of the run");
     long endNanos = recorder.now();
     expire(endNanos, endNanos);
+    wires.dropAll("timeout", "no reply by the end of the run");
   }
 
   private boolean isDrained() {
@@ -136,7 +144,7 @@ final class LoadThread {
 
   private void sweep(long nowNanos, long graceNanos) {
     long cutoffNanos = nowNanos - timeoutNanos - graceNanos;
-    wires.enforceDeadlines(cutoffNanos);
+    wires.enforceDeadlines(cutoffNanos, nowNanos - connectNanos - graceNanos);
     expire(cutoffNanos, recorder.now());
     nextSweepNanos = nowNanos + SWEEP_NANOS + SWEEP_NANOS_PER_CONNECTION * wires.size();
   }
@@ -179,6 +187,10 @@ final class LoadThread {
   /** Shared by the thread's connections, and empty between their turns. */
   RespWriter scratch() {
     return scratch;
+  }
+
+  Deque<RespWriter> spareBuffers() {
+    return spareBuffers;
   }
 
   boolean logsInItself() {

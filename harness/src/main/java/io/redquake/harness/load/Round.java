@@ -105,6 +105,18 @@ final class Round {
     return next;
   }
 
+  /** After {@link #settle}: whether a WATCH must be sent again, though a later command has run. */
+  boolean ranAheadOfItsWatch() {
+    boolean watchIsOpen = false;
+    for (int first = 0; first < answers.length; first = commands.unitEnd(first)) {
+      if (watchIsOpen && redirects[first] == null && commands.role(first) != Role.WAIT) {
+        return true;
+      }
+      watchIsOpen |= commands.role(first) == Role.WATCH && redirects[first] != null;
+    }
+    return false;
+  }
+
   List<ReplyReader> answers() {
     return List.of(answers);
   }

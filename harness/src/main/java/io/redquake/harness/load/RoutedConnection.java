@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A client of several nodes, with a lane to each. An operation goes to the node of its first key.
- * It waits, for a timeout at most, while that node is down or says "not now".
+ * It waits, for a timeout at most, while that node is down, is stuck or says "not now".
  */
 final class RoutedConnection extends Connection {
   /** In a whole run, so that an open loop goes on loading the nodes that are up. */
@@ -28,7 +28,7 @@ final class RoutedConnection extends Connection {
   /** More in a row mean that two nodes disagree for the moment. */
   private static final int MAX_PROMPT_REDIRECTS = 5;
 
-  private static final int KEPT_REQUEST_BYTES = 64 * 1024;
+  private static final int KEPT_REQUEST_BYTES = 4 * 1024;
 
   private final LoadThread thread;
   private final RoutedDestination destination;
@@ -83,7 +83,6 @@ final class RoutedConnection extends Connection {
     operation.everWritten = false;
     operation.watchLane = null;
     operation.slot = Commands.NO_SLOT;
-    operation.request.clearAndShrink(KEPT_REQUEST_BYTES);
     actors[operation.member].begin(operation, operation.request);
     beginRound(operation, nowNanos);
   }
@@ -101,6 +100,7 @@ final class RoutedConnection extends Connection {
 
   @Override
   void expire(long cutoffNanos, long nowNanos) {
+    stalled = 0;
     for (int i = 0; i < lanes.size(); i++) {
       Lane lane = lanes.get(i);
       if (!lane.isReady()) {
@@ -110,8 +110,8 @@ final class RoutedConnection extends Connection {
       while (!lane.waiting.isEmpty() && lane.waiting.element().roundNanos <= cutoffNanos) {
         giveUp(lane.waiting.remove(), lane, "timeout", "no place within the timeout", nowNanos);
       }
+      stalled += lane.countIfStuck(nowNanos);
     }
-    stalled = 0;
     while (!postponed.isEmpty()) {
       Routed operation = postponed.remove();
       Lane lane = ownerOf(operation);
@@ -167,6 +167,10 @@ final class RoutedConnection extends Connection {
       return;
     }
     lane.tally.redirected(operation);
+    if (round.ranAheadOfItsWatch()) {
+      giveUp(operation, lane, "redirect", "commands ran before their redirected WATCH", nowNanos);
+      return;
+    }
     operation.routed(true, false);
     operation.asking = redirect.kind() == Redirect.Kind.ASK;
     operation.mayUseReplica = false;
@@ -253,13 +257,17 @@ final class RoutedConnection extends Connection {
   private void release(Routed operation, Lane lane, Step step, long nowNanos) {
     lane.tally.ended(operation, step, nowNanos);
     size--;
-    spare.push(operation);
+    if (spare.size() < capacity) {
+      operation.request.clearAndShrink(KEPT_REQUEST_BYTES);
+      operation.round = null;
+      spare.push(operation);
+    }
   }
 
   private void enqueue(Routed operation, Lane lane) {
     operation.lane = lane;
     lane.waiting.add(operation);
-    stalled += lane.isReady() ? 0 : 1;
+    stalled += lane.isReady() && !lane.isStuck() ? 0 : 1;
   }
 
   private Lane ownerOf(Routed operation) {

@@ -30,9 +30,10 @@ abstract class Wire implements Transport.Listener {
   private final LoadThread thread;
   private final Endpoint endpoint;
   private final Greeting greeting;
-  private final ReplyStream replies = new ReplyStream();
+  private final ReplyStream replies;
   private Transport.@Nullable Link link;
   private boolean ready;
+  private boolean renewing;
   private int loginRepliesLeft;
   private long attemptNanos;
   private String lastFailure = "no answer";
@@ -41,6 +42,7 @@ abstract class Wire implements Transport.Listener {
     this.thread = thread;
     this.endpoint = endpoint;
     this.greeting = greeting;
+    replies = new ReplyStream(thread.spareBuffers());
   }
 
   abstract boolean awaitsReply();
@@ -71,8 +73,17 @@ abstract class Wire implements Transport.Listener {
   @Override
   public final void connected() {
     RespWriter login = new RespWriter();
-    loginRepliesLeft = 1 + (thread.logsInItself() ? endpoint.login().write(login).size() : 0);
-    send(login.command(greeting));
+    loginRepliesLeft = thread.logsInItself() ? endpoint.login().write(login).size() : 0;
+    // A renewal is timed as part of an operation, and a client would not greet.
+    if (!renewing) {
+      loginRepliesLeft++;
+      login.command(greeting);
+    }
+    send(login);
+    if (loginRepliesLeft == 0) {
+      becomeReady();
+      mayWrite();
+    }
   }
 
   @Override
@@ -109,9 +120,13 @@ abstract class Wire implements Transport.Listener {
   }
 
   /** Closes a socket that is past its deadline, so that a late reply reaches no other call. */
-  final void enforceDeadline(long cutoffNanos) {
-    if (ready ? hasWaitedSince(cutoffNanos) : link != null && attemptNanos <= cutoffNanos) {
-      drop("timeout", "no reply within the timeout");
+  final void enforceDeadlines(long replyCutoffNanos, long connectCutoffNanos) {
+    if (ready) {
+      if (hasWaitedSince(replyCutoffNanos)) {
+        drop("timeout", "no reply within the timeout");
+      }
+    } else if (link != null && (attemptNanos <= connectCutoffNanos || !isWanted())) {
+      drop("timeout", "no answer to connecting");
     }
   }
 
@@ -123,6 +138,7 @@ abstract class Wire implements Transport.Listener {
     link = null;
     boolean wasReady = ready;
     ready = false;
+    renewing = false;
     lastFailure = reason;
     replies.reset();
     thread.wires().wentDown(this, wasReady);
@@ -132,7 +148,13 @@ abstract class Wire implements Transport.Listener {
   /** Replaces an idle socket with a new one, at once. */
   final void renew() {
     drop("connection", "closed after use");
+    renewing = true;
     thread.wires().hurry(this);
+  }
+
+  /** Not ready, and not because it is being renewed. */
+  final boolean isDown() {
+    return !ready && !renewing;
   }
 
   final boolean isReady() {
@@ -167,7 +189,7 @@ abstract class Wire implements Transport.Listener {
   }
 
   private void takeLoginReply(ReplyReader reply) {
-    boolean greets = loginRepliesLeft == 1;
+    boolean greets = loginRepliesLeft == 1 && !renewing;
     if (reply.isError()
         && !(greets && (reply.isError(NO_PERMISSION) || reply.isError(UNKNOWN_COMMAND)))) {
       drop("connection", endpoint.login().withoutPassword(reply.text()));
@@ -176,9 +198,14 @@ abstract class Wire implements Transport.Listener {
     } else if (greets && reply.elements() > 0 && !reply.next().text().equals("master")) {
       drop("connection", "it is not a primary");
     } else if (--loginRepliesLeft == 0) {
-      ready = true;
-      thread.wires().cameUp();
+      becomeReady();
     }
+  }
+
+  private void becomeReady() {
+    ready = true;
+    renewing = false;
+    thread.wires().cameUp();
   }
 
   private RunException protocolError(String what) {

@@ -44,10 +44,10 @@ final class Wires {
     }
   }
 
-  void enforceDeadlines(long cutoffNanos) {
+  void enforceDeadlines(long replyCutoffNanos, long connectCutoffNanos) {
     // By index, since a wire that is dropped may cause one to another node to be added.
     for (int i = 0; i < all.size(); i++) {
-      all.get(i).enforceDeadline(cutoffNanos);
+      all.get(i).enforceDeadlines(replyCutoffNanos, connectCutoffNanos);
     }
   }
 

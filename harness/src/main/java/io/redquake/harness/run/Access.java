@@ -11,11 +11,12 @@ import io.redquake.harness.topology.Sessions;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.ToLongFunction;
+import java.util.function.Function;
 
 /** Reaches a target for all that is not load, wherever its primaries are at the moment. */
 final class Access {
@@ -122,14 +123,14 @@ final class Access {
     }
   }
 
-  long sumOverPrimaries(ToLongFunction<Session> work) {
-    long sum = 0;
+  <T> List<T> fromEachPrimary(Function<Session, T> work) {
+    List<T> results = new ArrayList<>();
     for (Endpoint primary : layout.primaries()) {
       try (Session session = SocketSession.open(primary, patience)) {
-        sum += work.applyAsLong(session);
+        results.add(work.apply(session));
       }
     }
-    return sum;
+    return results;
   }
 
   /**

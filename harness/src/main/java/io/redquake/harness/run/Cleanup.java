@@ -39,9 +39,13 @@ public final class Cleanup {
   }
 
   static long remove(Workloads workloads, KeyPrefix prefix, Access access) {
+    List<Long> removed;
     try (Session session = access.open()) {
       workloads.all().forEach(workload -> workload.cleanUp(session));
+    } finally {
+      // A function library that cannot be removed is no reason to leave the keys too.
+      removed = access.fromEachPrimary(primary -> prefix.removeKeys(primary, access.isCluster()));
     }
-    return access.sumOverPrimaries(primary -> prefix.removeKeys(primary, access.isCluster()));
+    return removed.stream().mapToLong(Long::longValue).sum();
   }
 }

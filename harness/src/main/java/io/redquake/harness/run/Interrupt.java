@@ -3,8 +3,11 @@ package io.redquake.harness.run;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 
 /** A request to end early, with a report. */
 public final class Interrupt {
@@ -39,6 +42,25 @@ public final class Interrupt {
   /** Runs {@code action} on the request, or now if it has come. */
   public void onRequest(Runnable action) {
     var _ = requested.thenRun(action);
+  }
+
+  /**
+   * Runs {@code work}, but leaves it behind if it is not done within {@code grace} of a request.
+   */
+  void await(Runnable work, Duration grace) {
+    CompletableFuture<Void> done =
+        CompletableFuture.runAsync(work, Thread.ofPlatform().daemon()::start);
+    onRequest(() -> {
+      var _ = done.completeOnTimeout(null, grace.toNanos(), TimeUnit.NANOSECONDS);
+    });
+    try {
+      done.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
   }
 
   // By reflection, because javac's warning about sun.misc cannot be suppressed.

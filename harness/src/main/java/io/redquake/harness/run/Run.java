@@ -23,6 +23,7 @@ import io.redquake.workloads.api.CheckContext;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.UsageException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +33,9 @@ import java.util.Optional;
 
 /** The phases of one run on a target that is up: prepare, load, verify, clean up. */
 final class Run {
+  /** How long the checks may go on after an interrupt. */
+  private static final Duration CHECK_GRACE = Duration.ofSeconds(10);
+
   private final RunOptions options;
   private final Progress progress;
   private final Interrupt interrupt;
@@ -86,12 +90,12 @@ final class Run {
               .prepare(access.target(), prefix.text(), clock, writer::write)) {
         faults.journalIn(folder.path());
         LoadPhase phase = new LoadPhase(access, faults, restarts, clock, writer, progress);
-        Optional<RunException> failure = load(engine, access, faults, phase);
+        Optional<RuntimeException> failure = load(engine, access, faults, phase);
         // What was seen before the load broke off is checked too: a violation outranks an error.
         Phases phases = phase.phases();
         cutShort = phases == null;
         if (phases != null) {
-          verify(access, evictionCounts, faults, phases);
+          interrupt.await(() -> verify(access, evictionCounts, faults, phases), CHECK_GRACE);
         }
         if (failure.isPresent()) {
           throw failure.get();
@@ -119,7 +123,7 @@ final class Run {
     }
     if (!scenario.target().ours() && !options.allowDisruption()) {
       try (Session session = access.open()) {
-        Safety.refuseDisruption(workloads, prefix, access, session);
+        Safety.refuseDisruption(workloads, prefix, plan().shard().count(), access, session);
       }
     }
   }
@@ -144,7 +148,7 @@ final class Run {
   }
 
   /** Returns what broke the load off, if anything did. */
-  private Optional<RunException> load(
+  private Optional<RuntimeException> load(
       LoadEngine engine, Access access, FaultRun faults, LoadPhase phase)
       throws InterruptedException {
     Nodes nodes =
@@ -159,7 +163,7 @@ final class Run {
           startNanos(),
           () -> interrupt.isRequested() || faults.failure().isPresent(),
           phase);
-    } catch (RunException e) {
+    } catch (RuntimeException e) {
       return Optional.of(e);
     }
     return faults.failure().map(RunException::new);

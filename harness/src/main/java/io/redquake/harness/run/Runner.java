@@ -105,16 +105,16 @@ public record Runner(RunOptions options, Progress progress, Interrupt interrupt)
       return Fact.End.error("A file cannot be written or read: " + e.getCause().getMessage());
     } catch (InterruptedException e) {
       return Fact.End.interrupted();
-    } catch (OutOfMemoryError e) {
-      return Fact.End.error(
-          "Redquake ran out of memory; give it more, as in REDQUAKE_JAVA_OPTS=-Xmx8g");
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
       return Fact.End.error(describeBug(e));
     }
   }
 
   /** One line for an exception that nobody foresaw. */
   public static String describeBug(Throwable bug) {
+    if (bug instanceof OutOfMemoryError) {
+      return "Redquake ran out of memory; give it more, as in REDQUAKE_JAVA_OPTS=-Xmx8g";
+    }
     StackTraceElement[] trace = bug.getStackTrace();
     return "Internal error: " + bug + (trace.length == 0 ? "" : " in " + trace[0]);
   }

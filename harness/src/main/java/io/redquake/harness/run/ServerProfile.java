@@ -85,12 +85,6 @@ public record ServerProfile(Info info, Map<String, String> settings, boolean den
         && !"noeviction".equals(settings.get("maxmemory-policy"));
   }
 
-  /** The memory that is left under {@code maxmemory}, as far as is known. */
-  long freeBytes() {
-    long limit = info.number("maxmemory");
-    return limit <= 0 ? Long.MAX_VALUE : Math.max(0, limit - info.number("used_memory"));
-  }
-
   String durabilityText() {
     String known =
         DURABILITY.stream()

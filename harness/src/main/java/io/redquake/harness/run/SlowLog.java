@@ -43,11 +43,22 @@ final class SlowLog {
       return;
     }
     long askedMillis = nowMillis.getAsLong();
-    List<Entry> newest = entries(session, 1);
+    ReplyReader reply = session.attempt("SLOWLOG", "GET", 1);
     long answeredMillis = nowMillis.getAsLong();
+    if (reply.isError()) {
+      denied = ServerMonitor.isDenial(reply);
+      if (denied) {
+        facts.accept(
+            new Fact.Note(
+                "The server denies SLOWLOG, so slow commands cannot be named as causes."));
+      }
+      return;
+    }
+    List<Entry> newest = entries(reply);
     long newestId = newest.isEmpty() ? -1 : newest.getFirst().id();
     if (newestId > lastId) {
-      for (Entry entry : entries(session, MAX_ENTRIES_PER_POLL).reversed()) {
+      for (Entry entry :
+          entries(session.attempt("SLOWLOG", "GET", MAX_ENTRIES_PER_POLL)).reversed()) {
         if (entry.id() > lastId && entry.id() <= newestId && !entry.arguments().isEmpty()) {
           facts.accept(describe(entry, answeredMillis, session));
         }
@@ -80,13 +91,7 @@ final class SlowLog {
     return text.matches("[^\\p{C}\\ufffd\"]+") ? text : Printable.quote(bytes);
   }
 
-  private List<Entry> entries(Session session, int count) {
-    ReplyReader reply = session.attempt("SLOWLOG", "GET", count);
-    if (reply.isError() && ServerMonitor.isDenial(reply)) {
-      denied = true;
-      facts.accept(
-          new Fact.Note("The server denies SLOWLOG, so slow commands cannot be named as causes."));
-    }
+  private static List<Entry> entries(ReplyReader reply) {
     List<Entry> entries = new ArrayList<>();
     for (int left = reply.elements(); left > 0; left--) {
       int fields = reply.next().elements();

@@ -2,6 +2,9 @@ package io.redquake.harness.scenario;
 
 import io.redquake.workloads.settings.Node;
 import io.redquake.workloads.settings.Settings;
+import io.redquake.workloads.settings.Type;
+import io.redquake.workloads.settings.Units;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -100,10 +103,24 @@ final class NodePaths {
     String normalKey = Settings.normalName(key);
     entries.put(key, with(old, normalKey, steps.subList(1, steps.size()), value));
     if (name.equals("load") && (normalKey.equals("rate") || normalKey.equals("stages"))) {
+      child(node, "stages")
+          .filter(stages ->
+              normalKey.equals("rate") && child(node, "duration").isEmpty() && !stages.isBlank())
+          .ifPresent(stages -> entries.put("duration", lengthOf(stages)));
       // Each is a whole answer to "how fast?", so the one that is set replaces the other.
       entries.keySet().removeIf(k -> sameKey(k, normalKey.equals("rate") ? "stages" : "rate"));
     }
     return new Node.Mapping(node.origin(), entries);
+  }
+
+  /** A rate in the place of stages keeps the run as long as it was. */
+  private static Node lengthOf(Node stages) {
+    Duration total =
+        stages.asList().stream()
+            .flatMap(stage -> child(stage, "for").stream())
+            .map(span -> Type.DURATION.read("for", span))
+            .reduce(Duration.ZERO, Duration::plus);
+    return Node.of(stages.origin(), Units.print(total));
   }
 
   private static boolean sameKey(String one, String other) {

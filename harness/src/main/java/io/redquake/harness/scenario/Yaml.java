@@ -32,16 +32,20 @@ import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 final class Yaml {
   static final int MAX_BYTES = 2 << 20;
   private static final int MAX_DEPTH = 32;
-  private static final int MAX_VALUES = 200_000;
+  private static final int MAX_EXPANDED = 8 << 20;
+
+  /** What a value counts for beside its text. */
+  private static final int SIZE_OF_A_VALUE = 32;
+
   private static final Set<String> NOTHING = Set.of("~", "null", "Null", "NULL");
 
-  /** An anchored value, and how many values an alias of it stands for. */
-  private record Anchored(Node node, int values) {}
+  /** An anchored value, and the size that an alias of it stands for. */
+  private record Anchored(Node node, int size) {}
 
   private final Parser parser;
   private final IntFunction<String> originOfLine;
   private final Map<String, Anchored> anchors = new HashMap<>();
-  private int values;
+  private int size;
 
   private Yaml(byte[] text, IntFunction<String> originOfLine) {
     LoadSettings settings = LoadSettings.builder().build();
@@ -107,11 +111,13 @@ final class Yaml {
       if (anchored == null) {
         throw new UsageException(origin + ": *" + alias.getAlias() + " has no anchor before it");
       }
-      count(anchored.values(), origin);
+      count(anchored.size(), origin);
       return anchored.node();
     }
-    int valuesBefore = values;
-    count(1, origin);
+    int sizeBefore = size;
+    count(
+        SIZE_OF_A_VALUE + (event instanceof ScalarEvent text ? text.getValue().length() : 0),
+        origin);
     Node node =
         switch (event.getEventId()) {
           case SequenceStart -> sequence(origin, depth);
@@ -120,7 +126,7 @@ final class Yaml {
         };
     event
         .getAnchor()
-        .ifPresent(name -> anchors.put(name.getValue(), new Anchored(node, values - valuesBefore)));
+        .ifPresent(name -> anchors.put(name.getValue(), new Anchored(node, size - sizeBefore)));
     return node;
   }
 
@@ -157,10 +163,9 @@ final class Yaml {
   }
 
   private void count(int more, String origin) {
-    values += more;
-    if (values > MAX_VALUES) {
-      throw new UsageException(
-          origin + ": the scenario has more than " + MAX_VALUES + " values, aliases included");
+    size += more;
+    if (size > MAX_EXPANDED) {
+      throw new UsageException(origin + ": the scenario is larger than 8 MB, aliases included");
     }
   }
 }

@@ -18,6 +18,8 @@ public final class Commands {
     THIRD_KEYED(3),
     /** Its second argument counts its keys, which may be none. */
     SCRIPT_CALL(3),
+    /** Its keys follow the word STREAMS. */
+    STREAM_READ(0),
     KEYLESS(0),
     /** Must reach every primary. */
     EVERYWHERE(0),
@@ -35,6 +37,7 @@ public final class Commands {
     }
   }
 
+  private static final long STREAMS = hash("STREAMS".getBytes(US_ASCII), 0, "STREAMS".length());
   private static final int TABLE_SIZE = 256;
   private static final long[] NAMES = new long[TABLE_SIZE];
   private static final Role[] ROLES = new Role[TABLE_SIZE];
@@ -45,6 +48,7 @@ public final class Commands {
     define(Role.SECOND_KEYED, "SINTERCARD ZINTERCARD");
     define(Role.THIRD_KEYED, "BLMPOP BZMPOP");
     define(Role.SCRIPT_CALL, "EVAL EVALSHA EVAL_RO EVALSHA_RO FCALL FCALL_RO");
+    define(Role.STREAM_READ, "XREAD XREADGROUP");
     define(Role.KEYLESS, "PING ECHO TIME INFO COMMAND CLIENT CONFIG SLOWLOG LATENCY DEBUG SCAN");
     define(Role.KEYLESS, "KEYS DBSIZE RANDOMKEY PUBLISH SELECT CLUSTER ROLE");
     define(Role.EVERYWHERE, "SCRIPT FUNCTION FLUSHALL FLUSHDB");
@@ -57,6 +61,7 @@ public final class Commands {
   private int count;
   private int[] starts = new int[4];
   private int[] slots = new int[4];
+  private int[] firstKeys = new int[4];
   private Role[] roles = new Role[4];
   private int at;
 
@@ -68,6 +73,7 @@ public final class Commands {
       if (count + 1 == starts.length) {
         starts = Arrays.copyOf(starts, 2 * starts.length);
         slots = Arrays.copyOf(slots, starts.length);
+        firstKeys = Arrays.copyOf(firstKeys, starts.length);
         roles = Arrays.copyOf(roles, starts.length);
       }
       starts[count] = at;
@@ -92,7 +98,7 @@ public final class Commands {
 
   /** The place of its first key among its words; 0 if it has none. */
   public int firstKey(int command) {
-    return slots[command] == NO_SLOT ? 0 : roles[command].firstKey;
+    return slots[command] == NO_SLOT ? 0 : firstKeys[command];
   }
 
   public int slot(int command) {
@@ -147,9 +153,12 @@ public final class Commands {
         slot = Slots.of(bytes, at, length);
       } else if (word == 2 && role == Role.SCRIPT_CALL && bytes[at] == '0') {
         keyAt = 0;
+      } else if (keyAt == 0 && role == Role.STREAM_READ && hash(bytes, at, length) == STREAMS) {
+        keyAt = word + 1;
       }
       at += length + 2;
     }
+    firstKeys[count] = keyAt;
     roles[count] = role;
     slots[count] = slot;
   }

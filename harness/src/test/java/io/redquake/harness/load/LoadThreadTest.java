@@ -119,6 +119,25 @@ class LoadThreadTest {
     assertThat(simulation.latency).isEqualTo(simulation.service);
   }
 
+  @Test
+  void connectingMayTakeLongerThanTheTimeoutForAReply() throws InterruptedException {
+    Simulation simulation = simulation(100, 5, 1, 1_000, 20);
+    simulation.connectNanos = 200 * MILLI;
+
+    assertThat(simulation.run()).isEqualTo(new Counts(100, 0, 0, 0, 0));
+  }
+
+  @Test
+  void aConnectionForEachOperationCostsItsConnectingAndNoErrors() throws InterruptedException {
+    Simulation simulation = simulation(CLOSED_LOOP, 3, 1, 1_000, 5_000);
+    simulation.reuseConnections = false;
+    simulation.connectNanos = 7 * ROUND_TRIP_NANOS;
+
+    assertThat(simulation.run().errors()).isZero();
+    assertThat(simulation.latency.getValueAtPercentile(50))
+        .isCloseTo(8 * ROUND_TRIP_NANOS, withinPercentage(1));
+  }
+
   private static Simulation simulation(
       int rate, int connections, int pipeline, long durationMillis, long timeoutMillis) {
     return new Simulation(

@@ -55,6 +55,19 @@ class RoundTest {
   }
 
   @Test
+  void aReadThatRanBeforeItsRedirectedWatchIsNoticed() {
+    Round overtaken = round("WATCH a b", "GET a");
+    written(overtaken, false);
+    answer(overtaken, false, "-TRYAGAIN later", ":1");
+    Round together = round("WATCH a", "GET a");
+    written(together, false);
+    answer(together, false, ASK, ASK);
+
+    assertThat(overtaken.ranAheadOfItsWatch()).isTrue();
+    assertThat(together.ranAheadOfItsWatch()).isFalse();
+  }
+
+  @Test
   void aScriptThatFailedHalfwayIsNotRunAgain() {
     Round round = round("EVALSHA abc 1 a");
     written(round, false);

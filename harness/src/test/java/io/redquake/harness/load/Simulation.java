@@ -42,6 +42,8 @@ final class Simulation implements Transport {
   Span generatorStopped = Span.NEVER;
   List<OperationType> types = List.of(OperationType.pipelined("echo", 1));
   int rounds = 1;
+  boolean reuseConnections = true;
+  long connectNanos = ROUND_TRIP_NANOS;
 
   final Histogram latency = new Histogram(3);
   final Histogram service = new Histogram(3);
@@ -81,7 +83,12 @@ final class Simulation implements Transport {
     CompletableFuture<Void> load =
         CompletableFuture.runAsync(() ->
                 new LoadThread(
-                        control, plan, Destination.of(Endpoint.loopback(1)), this, recorder, actors)
+                        control,
+                        plan,
+                        Destination.of(Endpoint.loopback(1), reuseConnections),
+                        this,
+                        recorder,
+                        actors)
                     .run(_ -> pacing))
             .whenComplete((_, _) -> recorder.finish());
     IntervalCollector collector =
@@ -117,7 +124,7 @@ final class Simulation implements Transport {
   public Link connect(Endpoint endpoint, Listener listener) {
     SimulatedLink link = new SimulatedLink(listener);
     links.add(link);
-    deliveries.add(new Delivery(nowNanos + ROUND_TRIP_NANOS, link, listener::connected));
+    deliveries.add(new Delivery(nowNanos + connectNanos, link, listener::connected));
     return link;
   }
 

@@ -111,6 +111,8 @@ class ScenarioTest {
     }
 
     assertThat(validate(bomb.toString().getBytes(UTF_8)).output()).contains("aliases included");
+    String longText = "a: &a " + "x".repeat(1 << 20) + "\nb: [" + "*a, ".repeat(1_000) + "]";
+    assertThat(validate(longText.getBytes(UTF_8)).output()).contains("aliases included");
     assertThat(validate("[".repeat(100_000).getBytes(UTF_8)).output()).contains("nested");
     assertThat(validate(new byte[3 << 20]).output()).contains("2 MB");
   }
@@ -129,6 +131,14 @@ class ScenarioTest {
         .contains("use: process:redis-server", "appendonly: yes", "maxmemory: 1gb")
         .contains("p99<9ms", "errors < 1% of cache")
         .doesNotContain("5ms");
+  }
+
+  @Test
+  void aRateInThePlaceOfStagesKeepsTheirLength() throws IOException {
+    byte[] ramp = "load: {stages: [{to: 100, for: 1m}, {rate: 100, for: 30s}]}".getBytes(UTF_8);
+
+    assertThat(resolve(ramp, "--rate", 5)).contains("duration: 90s").doesNotContain("stages");
+    assertThat(resolve(ramp, "--rate", 5, "--duration", "3s")).contains("duration: 3s");
   }
 
   @Test

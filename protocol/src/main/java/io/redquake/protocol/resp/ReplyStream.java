@@ -3,6 +3,8 @@ package io.redquake.protocol.resp;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,20 +13,31 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReplyStream {
   private static final int KEPT_CAPACITY = 4 << 20;
+  private static final int MAX_SPARE_BUFFERS = 64;
+  private static final byte[] NOTHING = {};
 
   private final ReplyFramer framer = new ReplyFramer();
   private final ReplyReader reader = new ReplyReader();
-  private final RespWriter unfinished = new RespWriter(0);
-  private byte[] bytes = {};
+  private final Deque<RespWriter> spareBuffers;
+  private @Nullable RespWriter unfinished;
+  private byte[] bytes = NOTHING;
   private int position;
   private int limit;
   private byte @Nullable [] inputChunk;
 
+  public ReplyStream() {
+    this(new ArrayDeque<>());
+  }
+
+  /** Streams of one thread can share their buffers, so that an idle one holds no memory. */
+  public ReplyStream(Deque<RespWriter> spareBuffers) {
+    this.spareBuffers = spareBuffers;
+  }
+
   /** Takes the next bytes. The array must stay as it is until {@link #advance} returns false. */
   public void accept(byte[] chunk, int length) {
-    boolean continues = unfinished.size() > 0;
-    bytes = continues ? unfinished.raw(chunk, 0, length).buffer() : chunk;
-    limit = continues ? unfinished.size() : length;
+    bytes = unfinished == null ? chunk : unfinished.raw(chunk, 0, length).buffer();
+    limit = unfinished == null ? length : unfinished.size();
     position = 0;
   }
 
@@ -35,8 +48,7 @@ public final class ReplyStream {
    */
   public boolean advance() {
     // The framer is at a reply's beginning unless the buffer begins with an unfinished one.
-    int end =
-        position > 0 || unfinished.size() == 0 ? reader.wrapIfShort(bytes, position, limit) : 0;
+    int end = position > 0 || unfinished == null ? reader.wrapIfShort(bytes, position, limit) : 0;
     if (end == 0) {
       return advanceByFraming();
     }
@@ -84,13 +96,24 @@ public final class ReplyStream {
 
   private void keepUnfinished() {
     if (position == limit) {
-      unfinished.clearAndShrink(KEPT_CAPACITY);
-    } else if (position > 0 || unfinished.size() == 0) {
+      releaseBuffer();
+    } else if (position > 0 || unfinished == null) {
+      if (unfinished == null) {
+        unfinished = spareBuffers.isEmpty() ? new RespWriter() : spareBuffers.pop();
+      }
       unfinished.clear();
       unfinished.raw(bytes, position, limit - position);
     }
-    bytes = unfinished.buffer();
+    bytes = unfinished == null ? NOTHING : unfinished.buffer();
+    limit -= position;
     position = 0;
-    limit = unfinished.size();
+  }
+
+  private void releaseBuffer() {
+    if (unfinished != null && spareBuffers.size() < MAX_SPARE_BUFFERS) {
+      unfinished.clearAndShrink(KEPT_CAPACITY);
+      spareBuffers.push(unfinished);
+    }
+    unfinished = null;
   }
 }
