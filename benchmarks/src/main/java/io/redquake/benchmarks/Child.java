@@ -48,9 +48,14 @@ public final class Child implements AutoCloseable {
     return process.pid();
   }
 
+  /** Waits for the end, and returns the exit status. */
+  public int awaitEnd() {
+    return process.onExit().join().exitValue();
+  }
+
   /** Waits for the end, and returns the output. */
   public String awaitSuccess() {
-    int status = process.onExit().join().exitValue();
+    int status = awaitEnd();
     if (status != 0) {
       throw new IllegalStateException("A program ended with " + status + ":\n" + output());
     }
