@@ -41,6 +41,11 @@ public interface Driver {
     return true;
   }
 
+  /** How many sockets it opens to one server for this many of the load's connections. */
+  default int sockets(int connections) {
+    return connections;
+  }
+
   /** Whether it finds the target's nodes itself, whatever endpoint a link is asked for. */
   boolean routesItself();
 

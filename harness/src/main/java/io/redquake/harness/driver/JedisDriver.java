@@ -55,6 +55,11 @@ record JedisDriver(
   }
 
   @Override
+  public int sockets(int connections) {
+    return Math.min(connections, poolSize.orElse(connections));
+  }
+
+  @Override
   public boolean routesItself() {
     return true;
   }
@@ -107,7 +112,7 @@ record JedisDriver(
 
   private ConnectionPoolConfig pool(LoadPlan plan) {
     ConnectionPoolConfig pool = new ConnectionPoolConfig();
-    pool.setMaxTotal(poolSize.orElse(plan.connections()));
+    pool.setMaxTotal(sockets(plan.connections()));
     pool.setMaxIdle(pool.getMaxTotal());
     pool.setTestOnBorrow(testOnBorrow);
     pool.setJmxEnabled(false);

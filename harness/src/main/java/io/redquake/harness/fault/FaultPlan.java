@@ -65,6 +65,11 @@ public final class FaultPlan {
     return entries.stream().anyMatch(entry -> entry.kind().reach() == Reach.KILL);
   }
 
+  /** Whether the load goes through the fault proxy. */
+  public boolean needsProxy() {
+    return entries.stream().anyMatch(entry -> entry.kind().reach() == Reach.NETWORK);
+  }
+
   /** Starts the target with what these faults need of it. */
   public Target start(TargetSpec target) {
     return target.start(
@@ -142,10 +147,7 @@ public final class FaultPlan {
    */
   public FaultRun prepare(Target target, String keyPrefix, RunClock clock, Consumer<Fact> facts) {
     Nodes nodes = new Nodes(target);
-    Routes routes =
-        entries.stream().anyMatch(entry -> entry.kind().reach() == Reach.NETWORK)
-            ? Routes.throughProxy(namesCommands(), seed)
-            : Routes.direct();
+    Routes routes = needsProxy() ? Routes.throughProxy(namesCommands(), seed) : Routes.direct();
     Stage stage = new Stage(target, nodes, routes, keyPrefix, clock, facts);
     FaultRun run = new FaultRun(lanes, stage);
     try {

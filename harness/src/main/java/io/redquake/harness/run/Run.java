@@ -109,6 +109,7 @@ final class Run {
   }
 
   private void refuseWhatCannotRun(Access access) {
+    Descriptors.requireEnough(scenario, access.layout());
     if (!scenario.driver().reusesConnections()
         && (!scenario.load().closedLoop()
             || !(access.target().seeds() instanceof Seeds.Standalone))) {

@@ -139,7 +139,7 @@ public record RunFolder(Path path) {
     }
   }
 
-  private static RunException unwritable(Path folder, IOException cause) {
+  static RunException unwritable(Path folder, IOException cause) {
     String reason =
         switch (cause) {
           case FileAlreadyExistsException e -> e.getFile() + " is in the way";

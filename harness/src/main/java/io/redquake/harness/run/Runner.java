@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Runs a scenario and leaves its facts in a run directory, from which the reports are built. */
@@ -83,8 +84,10 @@ public record Runner(RunOptions options, Progress progress, Interrupt interrupt)
     } catch (RefusedOnTarget refused) {
       folder.discard();
       throw refused.reason;
-    } catch (IOException | UncheckedIOException e) {
-      throw new RunException("The run directory cannot be written: " + e.getMessage(), e);
+    } catch (IOException e) {
+      throw RunFolder.unwritable(folder.path(), e);
+    } catch (UncheckedIOException e) {
+      throw RunFolder.unwritable(folder.path(), Objects.requireNonNull(e.getCause()));
     }
     return folder.path();
   }

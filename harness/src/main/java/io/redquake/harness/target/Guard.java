@@ -54,6 +54,9 @@ public final class Guard implements AutoCloseable {
    * @param lastWill a command to run if this JVM ends before {@link #close}, or empty
    */
   public Guard(List<String> lastWill) throws IOException {
+    if (!Files.isExecutable(Path.of("/bin/sh"))) {
+      throw new IOException("child processes need /bin/sh; on Windows, use WSL");
+    }
     folder = Files.createTempDirectory("redquake-").toRealPath();
     shell =
         new ProcessBuilder(

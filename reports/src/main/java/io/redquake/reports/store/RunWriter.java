@@ -25,19 +25,24 @@ import tools.jackson.databind.ObjectWriter;
 /**
  * Appends a run's facts to its directory, from any thread. Each call reaches the operating system
  * before it returns, so a killed harness loses nothing that it wrote. A failed write is an {@link
- * UncheckedIOException}. Facts that arrive after {@link #close} are dropped.
+ * UncheckedIOException}, and so is every interval after it. Other facts are then dropped, as after
+ * {@link #close}; only the end is tried again, since room may have been made for it.
  */
 public final class RunWriter implements Closeable {
   private static final ObjectWriter FACTS = RunFiles.JSON.writerFor(Fact.class);
 
   // Streams, because a channel closes itself when a writing thread is interrupted.
-  private final OutputStream events;
+  private final FileOutputStream events;
   private final OutputStream histograms;
   private final HistogramLines lines = new HistogramLines();
   private final Histogram total = new Histogram(3);
+  private final Path directory;
+  private long wholeEventBytes;
+  private @Nullable UncheckedIOException failure;
   private boolean closed;
 
-  private RunWriter(OutputStream events, OutputStream histograms) {
+  private RunWriter(Path directory, FileOutputStream events, OutputStream histograms) {
+    this.directory = directory;
     this.events = events;
     this.histograms = histograms;
   }
@@ -57,12 +62,14 @@ public final class RunWriter implements Closeable {
     Files.writeString(directory.resolve(RunFiles.SCENARIO), scenario);
     RunWriter writer =
         new RunWriter(
+            directory,
             new FileOutputStream(events.toFile()),
             new FileOutputStream(directory.resolve(RunFiles.HISTOGRAMS).toFile()));
     try {
       writer.events.write(("{\"format\":" + RunFiles.FORMAT + "}\n").getBytes(US_ASCII));
       writer.events.write(line(plan));
       writer.histograms.write(HistogramLines.header(plan));
+      writer.wholeEventBytes = Files.size(events);
     } catch (IOException e) {
       writer.close();
       throw e;
@@ -98,7 +105,20 @@ public final class RunWriter implements Closeable {
     if (fact instanceof Fact.Measuring measuring) {
       append(histograms, HistogramLines.startTime(measuring.epochMillis()));
     }
+    if (fact instanceof Fact.End && failure != null && !closed) {
+      endAfter(failure);
+    }
     append(events, line(fact));
+  }
+
+  /** Facts are missing, so the run is an error whatever else is said of it. */
+  private void endAfter(UncheckedIOException failed) {
+    try {
+      events.getChannel().truncate(wholeEventBytes);
+      events.write(line(Fact.End.error(String.valueOf(failed.getMessage()))));
+    } catch (IOException stillFull) {
+      throw failed;
+    }
   }
 
   /**
@@ -115,6 +135,10 @@ public final class RunWriter implements Closeable {
       List<Histogram> latency,
       List<Histogram> service,
       @Nullable Histogram lag) {
+    if (failure != null) {
+      // Another thread may have met it, and have had no way to end the run.
+      throw failure;
+    }
     byte[] event = line(interval);
     append(histograms, encode(interval, latency, service, lag));
     append(events, event);
@@ -162,15 +186,18 @@ public final class RunWriter implements Closeable {
   }
 
   private void append(OutputStream file, byte[] bytes) {
-    if (closed) {
+    if (closed || failure != null) {
       return;
     }
     try {
       file.write(bytes);
+      wholeEventBytes += file.equals(events) ? bytes.length : 0;
     } catch (IOException e) {
       // Part of a line may be in the file now, and only the last line may be cut off.
-      closed = true;
-      throw new UncheckedIOException("cannot write to the run directory: " + e.getMessage(), e);
+      failure =
+          new UncheckedIOException(
+              "The folder " + directory + " cannot be written: " + e.getMessage(), e);
+      throw failure;
     }
   }
 
