@@ -72,7 +72,7 @@ class LibraryTopologiesTest {
   @Test
   void whatTheLibrariesCannotDoIsRefused() {
     assertThat(run(scratch, JEDIS, List.of("transfer"), CLUSTER).expectExit(2).output())
-        .contains("'jedis' has no MULTI, which the operation transfer.", "--driver native");
+        .contains("'jedis' has no MULTI, which the operation transfer", "--driver native");
     assertThat(
             run(scratch, LETTUCE, List.of("cache"), CLUSTER, flags("--set load.wait=1"))
                 .expectExit(2)

@@ -13,15 +13,13 @@ import io.redquake.reports.store.RunFiles;
 import io.redquake.testing.Programs;
 import io.redquake.workloads.BundledScenarios;
 import io.redquake.workloads.settings.UsageException;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -35,17 +33,9 @@ class SchemaTest {
   private static final JsonNode TREE = RunFiles.JSON.readTree(TEXT);
   private static final Schema SCHEMA =
       SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7).getSchema(TEXT);
-  private static final Pattern YAML_BLOCK = Pattern.compile("(?ms)^```ya?ml\\n(.*?)^```");
-  private static final Pattern TOP_LEVEL_KEY = Pattern.compile("(?m)^([\\w-]+):");
-
-  /** Any one of these shows that a block of YAML is for another program. */
-  private static final Set<String> FOREIGN_KEYS =
-      Set.of("apiVersion", "jobs", "include", "steps", "on", "runs", "stages", "services");
 
   /** A workload's parameters are left to its own page, and so are a fault's. */
   private static final List<String> PAGES = List.of("scenarios.md", "drivers.md", "topologies.md");
-
-  record Example(String yaml, Path folder) {}
 
   @Test
   void theCommittedSchemaIsCurrent() {
@@ -62,10 +52,11 @@ class SchemaTest {
   }
 
   @ParameterizedTest
-  @MethodSource("documented")
-  void aScenarioInTheManualIsValid(Example example) {
+  @MethodSource("io.redquake.harness.scenario.DocumentedScenario#all")
+  void aScenarioInTheManualIsValid(DocumentedScenario example, @TempDir Path folder) {
     assertFits(example.yaml());
-    assertFits(read(example.yaml(), example.folder()).resolvedYaml());
+    Path file = example.writeTo(folder, example.yaml());
+    assertFits(Draft.load(file.toString()).read().resolvedYaml());
   }
 
   @ParameterizedTest
@@ -78,7 +69,7 @@ class SchemaTest {
         "faults: [{kind: random, of: [reset, {kind: latency, delay: 1ms}]}]"
       })
   void shortFormsFit(String yaml) {
-    assertThat(read(yaml, ROOT)).isNotNull();
+    assertThat(read(yaml)).isNotNull();
     assertFits(yaml);
   }
 
@@ -102,7 +93,7 @@ class SchemaTest {
         "thresholds: [{require: p99 < 1s, durin: steady}]"
       })
   void theSchemaRejectsWhatTheReaderRejects(String yaml) {
-    assertThatThrownBy(() -> read(yaml, ROOT)).isInstanceOf(UsageException.class);
+    assertThatThrownBy(() -> read(yaml)).isInstanceOf(UsageException.class);
     assertThat(SCHEMA.validate(yaml, InputFormat.YAML)).isNotEmpty();
   }
 
@@ -128,6 +119,7 @@ class SchemaTest {
             Stream.of(TREE.get("properties").propertyNames().stream(), keys, flags).flatMap(s -> s))
         .hasSizeGreaterThan(60)
         .filteredOn(name -> !Pattern.compile("[`.]" + name + "[` :=.]").matcher(manual).find())
+        .as("keys and flags that none of %s names", PAGES)
         .isEmpty();
   }
 
@@ -135,35 +127,8 @@ class SchemaTest {
     return BundledScenarios.names();
   }
 
-  static List<Named<Example>> documented() throws IOException {
-    try (Stream<Path> docs = Files.list(DOCS)) {
-      return Stream.concat(Stream.of(ROOT.resolve("README.md")), docs.sorted())
-          .filter(page -> page.toString().endsWith(".md") && Files.exists(page))
-          .flatMap(SchemaTest::examples)
-          .toList();
-    }
-  }
-
-  private static Stream<Named<Example>> examples(Path page) {
-    String text = Cli.read(page);
-    return YAML_BLOCK
-        .matcher(text)
-        .results()
-        .filter(block -> isScenario(block.group(1)))
-        .map(block ->
-            Named.of(
-                page.getFileName() + ":" + text.substring(0, block.start(1)).lines().count(),
-                new Example(block.group(1), page.getParent())));
-  }
-
-  private static boolean isScenario(String yaml) {
-    List<String> keys = TOP_LEVEL_KEY.matcher(yaml).results().map(key -> key.group(1)).toList();
-    return keys.stream().anyMatch(TREE.get("properties")::has)
-        && keys.stream().noneMatch(FOREIGN_KEYS::contains);
-  }
-
-  private static Scenario read(String yaml, Path folder) {
-    return Draft.parse(yaml.getBytes(UTF_8), "example", "example", folder).read();
+  private static Scenario read(String yaml) {
+    return Draft.parse(yaml.getBytes(UTF_8), "example", "example", ROOT).read();
   }
 
   private static void assertFits(String yaml) {
