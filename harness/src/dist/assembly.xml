@@ -10,6 +10,9 @@
     <fileSet>
       <directory>src/dist/libexec</directory>
       <outputDirectory>libexec</outputDirectory>
+      <excludes>
+        <exclude>make-cache</exclude>
+      </excludes>
     </fileSet>
     <fileSet>
       <directory>${project.parent.basedir}</directory>
@@ -23,6 +26,11 @@
     </fileSet>
   </fileSets>
   <files>
+    <file>
+      <source>src/dist/libexec/make-cache</source>
+      <outputDirectory>libexec</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
     <file>
       <source>${project.parent.basedir}/reference-server/src/main/resources/io/redquake/server/jvm.options</source>
       <outputDirectory>libexec</outputDirectory>

@@ -1,0 +1,44 @@
+package io.redquake.harness.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.redquake.harness.run.Interrupt;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+
+/** Goes through the usual commands, so that {@code libexec/make-cache} sees their classes. */
+public final class Rehearsal {
+  /** One string, and a checksum of 0, which stands for none. */
+  private static final String DUMP = "REDIS0009\0\1k\1v\377\0\0\0\0\0\0\0\0";
+
+  private Rehearsal() {}
+
+  /** The one argument is a scratch folder. */
+  public static void main(String[] arguments) throws IOException {
+    Locale.setDefault(Locale.ROOT);
+    Path scratch = Path.of(arguments[0]);
+    Path dump = Files.writeString(scratch.resolve("dump.rdb"), DUMP, ISO_8859_1);
+    execute("--help");
+    execute("validate", "tour");
+    execute("bigkeys", "--rdb=" + dump, "--json=" + scratch.resolve("keys.json"));
+    execute(
+        "run",
+        "--workload=cache,transfer",
+        "--keys=100",
+        "--rate=1000",
+        "--warmup=0s",
+        "--duration=200ms",
+        "--out=" + scratch.resolve("run"));
+    System.exit(0);
+  }
+
+  private static void execute(String... arguments) {
+    PrintWriter out = new PrintWriter(System.out, true, ISO_8859_1);
+    if (Main.execute(out, out, new Interrupt(), arguments) == Main.BAD_USAGE) {
+      System.exit(Main.BAD_USAGE);
+    }
+  }
+}
