@@ -19,6 +19,9 @@ final class Connection implements Link {
   private static final int KEPT_OUTPUT_BYTES = 1024;
   private static final int MAX_BYTES_PER_TURN = 4 << 20;
 
+  /** The size from which a saved copy outweighs a further system call. */
+  private static final int WORTH_A_CALL_BYTES = 32 * 1024;
+
   final Input input = new Input();
   final RequestParser parser = new RequestParser();
   final Client client;
@@ -67,6 +70,10 @@ final class Connection implements Link {
       parsedAhead = false;
       parser.reset();
     }
+    if (input.fitsShared(Scratch.READ_BYTES, scratch.input)
+        && readToHeap(Scratch.READ_BYTES, scratch)) {
+      return;
+    }
     try {
       int count = channel.read(scratch.transfer.clear().limit(Scratch.READ_BYTES));
       if (count > 0) {
@@ -83,12 +90,15 @@ final class Connection implements Link {
   /** Reads on, if the unfinished request lacks much. Returns whether anything came. */
   boolean receiveLargeValue(Scratch scratch) {
     long lacking = parser.wantedBytes() - input.size();
-    if (lacking < HeapIo.WORTHWHILE_BYTES
-        || receivedBytes < HeapIo.WORTHWHILE_BYTES
+    if (lacking < WORTH_A_CALL_BYTES
+        || receivedBytes < WORTH_A_CALL_BYTES
         || receivedBytes >= MAX_BYTES_PER_TURN) {
       return false;
     }
-    int room = (int) Math.min(lacking, 1 << 20);
+    return readToHeap((int) Math.min(lacking, 1 << 20), scratch);
+  }
+
+  private boolean readToHeap(int room, Scratch scratch) {
     input.reserve(room, scratch.input, parser.wantedBytes());
     int count = HeapIo.read(channel, input.bytes, input.end, room);
     took(count);
@@ -116,11 +126,19 @@ final class Connection implements Link {
 
   void send(Scratch scratch) {
     RespWriter out = client.reply().writer();
-    ByteBuffer transfer = scratch.transfer;
     peakBytes = Math.max(peakBytes, out.size());
-    if (unsentBytes() >= HeapIo.WORTHWHILE_BYTES) {
-      sent += writeFromHeap(out.buffer(), sent, out.size() - sent, false);
+    if (!sendFromHeap(false)) {
+      sendThrough(scratch.transfer, out);
     }
+    if (sent > out.size() / 2) {
+      int left = out.size() - sent;
+      System.arraycopy(out.buffer(), sent, out.buffer(), 0, left);
+      out.truncate(left);
+      sent = 0;
+    }
+  }
+
+  private void sendThrough(ByteBuffer transfer, RespWriter out) {
     try {
       while (sent < out.size() && sentBytes < MAX_BYTES_PER_TURN) {
         int length = Math.min(out.size() - sent, Scratch.WRITE_BYTES);
@@ -135,17 +153,11 @@ final class Connection implements Link {
     } catch (IOException e) {
       broken = true;
     }
-    if (sent > out.size() / 2) {
-      int left = out.size() - sent;
-      System.arraycopy(out.buffer(), sent, out.buffer(), 0, left);
-      out.truncate(left);
-      sent = 0;
-    }
   }
 
   @Override
   public int sendAhead(byte[] bytes, int offset, int length) {
-    if (unsentBytes() > HeapIo.WORTHWHILE_BYTES || sentBytes >= MAX_BYTES_PER_TURN) {
+    if (unsentBytes() > WORTH_A_CALL_BYTES || sentBytes >= MAX_BYTES_PER_TURN) {
       return 0;
     }
     network.prepareReplies();
@@ -153,9 +165,17 @@ final class Connection implements Link {
       // Logging has failed, and the replies before this one would acknowledge what is lost.
       return 0;
     }
-    RespWriter out = client.reply().writer();
-    sent += writeFromHeap(out.buffer(), sent, out.size() - sent, true);
+    sendFromHeap(true);
     return unsentBytes() == 0 ? writeFromHeap(bytes, offset, length, true) : 0;
+  }
+
+  /** Returns whether any of the replies went. */
+  private boolean sendFromHeap(boolean more) {
+    int length = (int) unsentBytes();
+    int count =
+        length == 0 ? 0 : writeFromHeap(client.reply().writer().buffer(), sent, length, more);
+    sent += count;
+    return count > 0;
   }
 
   private int writeFromHeap(byte[] bytes, int offset, int length, boolean more) {

@@ -4,6 +4,8 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -14,31 +16,51 @@ import java.nio.channels.SocketChannel;
 
 /**
  * Reads and writes a non-blocking socket straight from a Java array, where NIO copies every byte
- * through a native buffer. Worth it for large values only, and linked when the first one comes.
+ * through a native buffer and takes a lock for each call.
  *
- * <p>It needs Linux and the flags of {@code jvm.options}. Without them, and on any failure, nothing
- * is moved, and NIO's next attempt does the work or finds the reason.
+ * <p>It needs Linux and the flags of {@code jvm.options}. Without them, until it is linked, and on
+ * any failure, nothing is moved, and NIO's next attempt does the work or finds the reason.
  */
 final class HeapIo {
-  /** The size from which a saved copy outweighs a further system call. */
-  static final int WORTHWHILE_BYTES = 32 * 1024;
-
-  private static final boolean AVAILABLE =
-      Object.class.getModule().isExported("sun.nio.ch", HeapIo.class.getModule())
-          && System.getProperty("os.name").equals("Linux");
   private static final int MSG_MORE = 0x8000;
+
+  private static volatile boolean linked;
 
   private HeapIo() {}
 
+  /** Linking takes a tenth of a second, for which neither the start nor a client should wait. */
+  static void linkInBackground() {
+    if (Object.class.getModule().isExported("sun.nio.ch", HeapIo.class.getModule())
+        && System.getProperty("os.name").equals("Linux")) {
+      Thread.ofPlatform().name("redquake-link").daemon().start(HeapIo::link);
+    }
+  }
+
+  private static void link() {
+    // A handle's first call compiles it; on a socket without a peer that call does nothing else.
+    try (SocketChannel unconnected = SocketChannel.open()) {
+      Native.transfer(Native.READ, unconnected, new byte[1], 0, 1, 0);
+      Native.transfer(Native.WRITE, unconnected, new byte[1], 0, 1, 0);
+      linked = true;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   static int read(SocketChannel channel, byte[] bytes, int offset, int length) {
-    return AVAILABLE ? Native.transfer(Native.READ, channel, bytes, offset, length, 0) : 0;
+    return serves(channel) ? Native.transfer(Native.READ, channel, bytes, offset, length, 0) : 0;
   }
 
   /** With {@code more}, the last packet waits for the next write. */
   static int write(SocketChannel channel, byte[] bytes, int offset, int length, boolean more) {
-    return AVAILABLE
+    return serves(channel)
         ? Native.transfer(Native.WRITE, channel, bytes, offset, length, more ? MSG_MORE : 0)
         : 0;
+  }
+
+  /** A closed channel's descriptor may be another client's by now. */
+  private static boolean serves(SocketChannel channel) {
+    return linked && channel.isOpen();
   }
 
   private static final class Native {

@@ -27,11 +27,16 @@ final class Input {
     return end - start;
   }
 
+  /** Much that is left over stays where it is, or each small read would copy it there and back. */
+  boolean fitsShared(int count, byte[] shared) {
+    return (long) size() + count <= shared.length
+        && (bytes == shared || size() <= Scratch.READ_BYTES);
+  }
+
   /** Makes room for {@code count} bytes at the end; {@code shared} may be empty. */
   void reserve(int count, byte[] shared, long wantedBytes) {
     long needed = (long) size() + count;
-    // Much that is left over stays where it is, or each small read would copy it there and back.
-    if (needed <= shared.length && (bytes == shared || size() <= Scratch.READ_BYTES)) {
+    if (fitsShared(count, shared)) {
       moveTo(shared);
     } else if (bytes != own || size() == 0 || count > own.length - end) {
       makeOwn(needed, wantedBytes);

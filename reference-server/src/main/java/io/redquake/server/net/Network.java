@@ -82,6 +82,7 @@ public final class Network {
   public void listen(boolean anyFreePort) {
     listeners.open(anyFreePort);
     ioThreads.start(settings.ioThreads.get());
+    HeapIo.linkInBackground();
   }
 
   /** Runs before any reply leaves, once for all commands of a turn: the place for group commit. */
