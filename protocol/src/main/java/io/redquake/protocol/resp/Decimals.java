@@ -22,6 +22,11 @@ public final class Decimals {
       target[offset] = (byte) ('0' + value);
       return offset + 1;
     }
+    if (value >= 10 && value < 100) {
+      target[offset] = (byte) ('0' + (int) value / 10);
+      target[offset + 1] = (byte) ('0' + (int) value % 10);
+      return offset + 2;
+    }
     int end = offset + length(value);
     int at = end;
     // Negative throughout, since Long.MIN_VALUE has no positive twin.

@@ -2,6 +2,7 @@ package io.redquake.server.dispatch;
 
 import io.redquake.server.base.CommandException;
 import io.redquake.server.base.Slice;
+import io.redquake.server.base.Words;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -51,6 +52,10 @@ public final class CommandTable {
 
   private final Map<String, Command> byName = new TreeMap<>();
   private final byte[][] names = new byte[SLOTS][];
+
+  /** The {@link #headOf} a name of up to eight letters, which tells it from all others; or 0. */
+  private final long[] shortNames = new long[SLOTS];
+
   private final @Nullable Command[] commands = new Command[SLOTS];
 
   public Family family(String name) {
@@ -77,6 +82,8 @@ public final class CommandTable {
     byte[] bytes = Slice.of(name).bytes();
     int slot = slotOf(bytes, 0, bytes.length);
     names[slot] = bytes;
+    boolean letters = name.chars().allMatch(letter -> letter >= 'a' && letter <= 'z');
+    shortNames[slot] = letters && bytes.length <= Long.BYTES ? headOf(bytes, 0, bytes.length) : 0;
     commands[slot] = command;
     byName.put(name, command);
   }
@@ -104,15 +111,32 @@ public final class CommandTable {
   }
 
   private int slotOf(byte[] name, int offset, int length) {
-    int hash = 0;
-    for (int i = 0; i < length; i++) {
-      hash = 31 * hash + (name[offset + i] | 0x20);
-    }
-    int slot = hash & (SLOTS - 1);
-    while (names[slot] != null && !matches(names[slot], name, offset, length)) {
+    long head = headOf(name, offset, length);
+    int slot = (int) ((head + length) * 0x9E3779B97F4A7C15L >>> 40) & (SLOTS - 1);
+    while (names[slot] != null && !isAt(slot, head, name, offset, length)) {
       slot = (slot + 1) & (SLOTS - 1);
     }
     return slot;
+  }
+
+  private boolean isAt(int slot, long head, byte[] name, int offset, int length) {
+    return shortNames[slot] != 0
+        ? shortNames[slot] == head && length <= Long.BYTES
+        : matches(names[slot], name, offset, length);
+  }
+
+  /** The first eight bytes, each with the bit that makes a letter lower case, and then zeros. */
+  private static long headOf(byte[] name, int offset, int length) {
+    long word = 0;
+    if (offset <= name.length - Long.BYTES) {
+      word = Words.getLong(name, offset);
+    } else {
+      for (int i = 0; i < length; i++) {
+        word |= (name[offset + i] & 0xffL) << (Byte.SIZE * i);
+      }
+    }
+    long mask = length >= Long.BYTES ? -1 : (1L << (Byte.SIZE * length)) - 1;
+    return (word | 0x2020202020202020L) & mask;
   }
 
   private static boolean matches(byte[] known, byte[] name, int offset, int length) {

@@ -75,19 +75,25 @@ public final class EventLoop {
   public void run() throws IOException {
     long timeoutMillis = 0;
     while (!stopping) {
-      network.poll(timeoutMillis);
-      dispatcher.refreshTime();
-      for (Runnable task = submitted.poll(); task != null; task = submitted.poll()) {
-        task.run();
-      }
-      timeoutMillis = stopping ? 0 : timers.runDue();
-      for (int i = 0; i < backgroundWork.size() && !stopping; i++) {
-        if (backgroundWork.get(i).getAsBoolean()) {
-          timeoutMillis = 0;
-        }
-      }
-      dispatcher.endUnit();
-      network.flush();
+      timeoutMillis = round(timeoutMillis);
     }
+  }
+
+  /** Returns how long the next round may wait. The JVM compiles this long before the loop. */
+  private long round(long timeoutMillis) throws IOException {
+    network.poll(timeoutMillis);
+    dispatcher.refreshTime();
+    for (Runnable task = submitted.poll(); task != null; task = submitted.poll()) {
+      task.run();
+    }
+    long nextMillis = stopping ? 0 : timers.runDue();
+    for (int i = 0; i < backgroundWork.size() && !stopping; i++) {
+      if (backgroundWork.get(i).getAsBoolean()) {
+        nextMillis = 0;
+      }
+    }
+    dispatcher.endUnit();
+    network.flush();
+    return nextMillis;
   }
 }

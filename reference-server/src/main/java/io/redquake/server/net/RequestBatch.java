@@ -2,7 +2,6 @@ package io.redquake.server.net;
 
 import io.redquake.protocol.resp.Decimals;
 import io.redquake.server.base.Hashing;
-import io.redquake.server.base.Words;
 import io.redquake.server.dispatch.Arguments;
 import io.redquake.server.dispatch.Command;
 import io.redquake.server.dispatch.CommandTable;
@@ -114,11 +113,8 @@ final class RequestBatch implements ElementPrefetcher.Requests {
 
   void findCommands(CommandTable table) {
     for (int i = 0; i < size; i++) {
-      Command command = i > 0 && hasNameOf(i, i - 1) ? commands[i - 1] : null;
-      if (command == null || command.isSubcommand() || command.hasSubcommands()) {
-        load(i, view);
-        command = table.find(view);
-      }
+      load(i, view);
+      Command command = table.find(view);
       if (commands[i] != command) {
         commands[i] = command;
       }
@@ -163,18 +159,6 @@ final class RequestBatch implements ElementPrefetcher.Requests {
   public int hashOfWord(int request, boolean last) {
     int at = Math.min(firstBounds[request + 1] - 2, last ? boundsUsed : firstBounds[request] + 4);
     return Hashing.hash(Hashing.PROCESS_SEED, buffer, bounds[at], bounds[at + 1]);
-  }
-
-  /** Compares eight bytes from the name on, which for a short name covers it all. */
-  private boolean hasNameOf(int index, int other) {
-    int at = bounds[firstBounds[index]];
-    int length = bounds[firstBounds[index] + 1];
-    return length <= Long.BYTES
-        && length == bounds[firstBounds[other] + 1]
-        && at <= buffer.length - Long.BYTES
-        && (Words.getLong(buffer, at) ^ Words.getLong(buffer, bounds[firstBounds[other]]))
-                << (Long.SIZE - Byte.SIZE * length)
-            == 0;
   }
 
   private int wordCount(int index) {

@@ -9,6 +9,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Prefetcher {
   private static final int CAPACITY = 256;
+  private static final int LINE_BYTES = 64;
+
+  /** From here on the processor sees the stride of a copy by itself. */
+  private static final int MAX_TOUCHED_BYTES = 18 * LINE_BYTES;
 
   private final int[] hashes = new int[CAPACITY];
   private final int[] requestNumbers = new int[CAPACITY];
@@ -54,6 +58,11 @@ public final class Prefetcher {
       return 0;
     }
     byte[] record = Records.of(stored);
-    return record[Math.min(record.length - 1, 63)];
+    int last = Math.min(record.length, MAX_TOUCHED_BYTES) - 1;
+    int sum = record[last];
+    for (int at = last - LINE_BYTES; at > 0; at -= LINE_BYTES) {
+      sum += record[at];
+    }
+    return sum;
   }
 }

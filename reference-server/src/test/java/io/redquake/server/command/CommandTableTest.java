@@ -68,6 +68,17 @@ class CommandTableTest extends WithServer {
         .isEqualTo("-ERR The command has no key arguments");
   }
 
+  @Test
+  void namesMatchInAnyCaseButInNoOtherSpelling() {
+    restart("--rename-command", "ECHO", "echo_1");
+    assertThat(List.of(run("pInG"), run("ECHO_1 a"), run("zRangeByScore k 0 1")))
+        .containsExactly("PONG", "a", List.of());
+    for (String name :
+        List.of("", "pin", "ping\0", "ping ", "flushallx", "echo", "echo\1771", "echo_\021")) {
+      assertThat(client.call(name).toString()).startsWith("-ERR unknown command");
+    }
+  }
+
   private static List<?> describe(TestClient connection, Object name) {
     Object row = ((List<?>) connection.call("COMMAND", "INFO", name)).getFirst();
     return row == null ? List.of() : ((List<?>) row).subList(0, 6);
