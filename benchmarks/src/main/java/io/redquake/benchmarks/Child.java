@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A program on one core, whose output goes to a file. Linux only. */
@@ -37,8 +38,13 @@ public final class Child implements AutoCloseable {
 
   /** The CPU time of a process's living threads, to the nanosecond rather than the clock tick. */
   public static double cpuSeconds(long pid) {
+    return cpuSeconds(pid, _ -> true);
+  }
+
+  /** The same for some of its threads, which are given as their folders under /proc. */
+  public static double cpuSeconds(long pid, Predicate<Path> counted) {
     try (Stream<Path> threads = Files.list(Path.of("/proc", "" + pid, "task"))) {
-      return threads.mapToLong(Child::cpuNanos).sum() / 1e9;
+      return threads.filter(counted).mapToLong(Child::cpuNanos).sum() / 1e9;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -11,6 +11,7 @@ import io.redquake.workloads.api.Session;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -89,6 +90,18 @@ final class Contender implements AutoCloseable {
   /** Of all its threads: the JVM's compiler and collector too. */
   double cpuSeconds() {
     return Child.cpuSeconds(process.pid());
+  }
+
+  double compilerSeconds() {
+    return Child.cpuSeconds(process.pid(), Contender::isCompiler);
+  }
+
+  private static boolean isCompiler(Path thread) {
+    try {
+      return Files.readString(thread.resolve("comm")).contains("Compiler");
+    } catch (IOException endedMeanwhile) {
+      return false;
+    }
   }
 
   long calls(String command) {

@@ -16,6 +16,8 @@ import picocli.CommandLine.Option;
 @Command(name = "server.ServerBenchmark", mixinStandardHelpOptions = true)
 public final class ServerBenchmark implements Callable<Integer> {
   private static final int SETTLE_MILLIS = 150;
+  private static final int MAX_WARMUP_TURNS = 12;
+  private static final double IDLE_COMPILER_SHARE = 0.02;
 
   @Option(names = "--only", description = "The rows whose names contain this pattern.")
   Pattern only = Pattern.compile("");
@@ -25,9 +27,6 @@ public final class ServerBenchmark implements Callable<Integer> {
 
   @Option(names = "--millis", description = "One server's turn in a round.")
   int millis = 700;
-
-  @Option(names = "--warmup-millis", description = "For the JVM's compiler, before each row.")
-  int warmupMillis = 2_500;
 
   @Option(names = "--jvm-flag", description = "A further flag of the reference server's JVM.")
   List<String> jvmFlags = new ArrayList<>();
@@ -55,8 +54,6 @@ public final class ServerBenchmark implements Callable<Integer> {
           if (!work.data().equals(loaded)) {
             field.forEach(contender -> work.data().load(contender.session));
             loaded = work.data();
-            // A new process's first seconds go to compiling what every row shares.
-            measure(reference, work, reference.cpuSeconds() < 5 ? warmupMillis : 0);
           }
           System.out.println(row(work, field));
         }
@@ -66,7 +63,7 @@ public final class ServerBenchmark implements Callable<Integer> {
   }
 
   private String row(Work work, List<Contender> field) throws InterruptedException {
-    measure(field.getFirst(), work, warmupMillis);
+    warmUp(field.getFirst(), work);
     List<Samples> figures = field.stream().map(_ -> new Samples()).toList();
     Samples ratios = new Samples();
     for (int round = 0; round < rounds; round++) {
@@ -83,6 +80,20 @@ public final class ServerBenchmark implements Callable<Integer> {
             .map(samples -> (samples.median() < 100 ? "%.1f" : "%,.0f").formatted(samples.median()))
             .collect(Collectors.joining(" | "));
     return "| " + work.name() + " | " + medians + " | " + ratios + " |";
+  }
+
+  /** Steady state begins when the JVM has all but stopped compiling. */
+  private void warmUp(Contender reference, Work work) throws InterruptedException {
+    for (int turn = 0; turn < MAX_WARMUP_TURNS; turn++) {
+      double allSeconds = -reference.cpuSeconds();
+      double compilerSeconds = -reference.compilerSeconds();
+      measure(reference, work, millis);
+      allSeconds += reference.cpuSeconds();
+      compilerSeconds += reference.compilerSeconds();
+      if (turn > 0 && compilerSeconds < IDLE_COMPILER_SHARE * allSeconds) {
+        return;
+      }
+    }
   }
 
   /** Measured from outside, in the middle of a long run of the generator. */

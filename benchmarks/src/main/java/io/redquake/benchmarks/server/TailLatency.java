@@ -17,6 +17,7 @@ import java.util.stream.Collectors;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -39,6 +40,12 @@ public final class TailLatency implements Callable<Integer> {
   @Option(names = "--jvm-flag", description = "A further flag of the reference server's JVM.")
   List<String> jvmFlags = new ArrayList<>();
 
+  @Option(names = "--servers", split = ",", description = "Of ${COMPLETION-CANDIDATES}.")
+  List<Contender.Kind> servers = new ArrayList<>(Contender.FIELD);
+
+  @Parameters(description = "After --, further flags of redquake run.")
+  List<String> runFlags = new ArrayList<>();
+
   public static void main(String[] arguments) {
     System.exit(new CommandLine(new TailLatency()).execute(arguments));
   }
@@ -46,7 +53,7 @@ public final class TailLatency implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Map<Contender.Kind, List<Samples>> figures = new EnumMap<>(Contender.Kind.class);
-    List<Contender.Kind> order = new ArrayList<>(Contender.FIELD);
+    List<Contender.Kind> order = new ArrayList<>(servers);
     for (int round = 0; round < rounds; round++) {
       for (Contender.Kind kind : order) {
         JsonNode micros = run(kind);
@@ -70,13 +77,15 @@ public final class TailLatency implements Callable<Integer> {
   }
 
   private JsonNode run(Contender.Kind kind) throws IOException, InterruptedException {
-    Path out = Files.createTempDirectory("redquake-latency");
+    Path out =
+        Files.createTempDirectory(Programs.projectRoot().resolve("benchmarks/target"), "latency");
     try (Contender server = new Contender(kind, jvmFlags)) {
       List<Object> command = new ArrayList<>();
       command.add(Programs.projectRoot().resolve("harness/target/dist/redquake/bin/redquake"));
       command.addAll(List.of("run", "--target", "redis://127.0.0.1:" + server.port, "--out", out));
       command.addAll(List.of("--rate", 50_000, "--keys", 1_000_000));
       command.addAll(List.of("--warmup", warmupSeconds + "s", "--duration", seconds + "s"));
+      command.addAll(runFlags);
       try (Child generator = new Child(Child.GENERATOR_CORE, command)) {
         generator.awaitSuccess();
       }
