@@ -22,9 +22,12 @@ public final class ForeignSettings {
       enable-module-command=no;tracking-table-max-keys=1000000;hll-sparse-max-bytes=3000
       stream-node-max-bytes=4096;stream-node-max-entries=100;rdb-del-sync-files=no
       aof-rewrite-incremental-fsync=yes;rdb-save-incremental-fsync=yes;aof-timestamp-enabled=no
-      sanitize-dump-payload=no
-      replica-lazy-flush=no;slave-lazy-flush=no
-      replica-ignore-maxmemory=yes
+      sanitize-dump-payload=no;replica-lazy-flush=no;slave-lazy-flush=no
+      replica-ignore-maxmemory=yes;slave-ignore-maxmemory=yes;replica-announced=yes
+      active-defrag-cycle-min=1;active-defrag-cycle-max=25;active-defrag-ignore-bytes=104857600
+      active-defrag-threshold-lower=10;active-defrag-threshold-upper=100;ignore-warnings=
+      active-defrag-max-scan-fields=1000;server_cpulist=;bio_cpulist=;bgsave_cpulist=
+      aof_rewrite_cpulist=;shutdown-timeout=10;cluster-config-file=nodes.conf
       repl-diskless-sync=yes;repl-diskless-sync-delay=5;repl-diskless-sync-max-replicas=0
       repl-diskless-load=disabled;repl-disable-tcp-nodelay=no
       repl-backlog-size=1048576;repl-backlog-ttl=3600;cluster-node-timeout=15000
