@@ -208,6 +208,16 @@ class BundledWorkloadsTest {
   }
 
   @Test
+  void aWatchThatAnotherOperationLeftBehindFailsATransactionButIsNoViolation() {
+    try (Drive drive = small("list-append")) {
+      drive.onEachConnection("WATCH", "tripwire");
+      call("INCR", "tripwire");
+      assertOutcome(drive.run(5).check(), VALID);
+      assertThat(drive.errors).singleElement().asString().startsWith("ABORTED");
+    }
+  }
+
+  @Test
   void expiryIsUnknownIfNothingReadsTheKeys() {
     try (Drive drive =
         new Drive("expiry", Map.of("mix", Map.of("set", 1)), server.port(), folder)) {

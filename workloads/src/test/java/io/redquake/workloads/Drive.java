@@ -105,8 +105,12 @@ public final class Drive implements AutoCloseable {
 
   public Drive resp3() {
     resp3 = true;
-    wires.forEach(wire -> wire.call("HELLO", 3));
+    onEachConnection("HELLO", 3);
     return this;
+  }
+
+  public void onEachConnection(Object... command) {
+    wires.forEach(wire -> wire.call(command));
   }
 
   /** In this share of turns a connection is lost; its commands land at once, later or never. */

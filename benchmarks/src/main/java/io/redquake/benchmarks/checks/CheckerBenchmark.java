@@ -5,8 +5,10 @@ import io.redquake.workloads.api.CheckContext;
 import io.redquake.workloads.api.CheckResult;
 import io.redquake.workloads.check.Check;
 import io.redquake.workloads.check.CounterChecker;
+import io.redquake.workloads.check.LedgerChecker;
 import io.redquake.workloads.check.ListAppendChecker;
 import io.redquake.workloads.check.ListSteps;
+import io.redquake.workloads.check.QueueChecker;
 import io.redquake.workloads.check.RegisterChecker;
 import io.redquake.workloads.check.Review;
 import io.redquake.workloads.check.Staleness;
@@ -40,6 +42,10 @@ public final class CheckerBenchmark implements Callable<Integer> {
   private static final int KEYS = 1_000;
   private static final int GROUPS = 16;
   private static final int LISTS = 4;
+  private static final int QUEUES = 8;
+  private static final int[] JOB_STEPS = {
+    QueueChecker.PUSH, QueueChecker.TAKE, QueueChecker.ACKNOWLEDGE
+  };
   private static final int PER_GROUP = ListAppendChecker.MAX_TRANSACTIONS - 1;
   private static final int NANOS_APART = 2_000;
   private static final int ONE_UNKNOWN_IN = 10_000;
@@ -47,7 +53,10 @@ public final class CheckerBenchmark implements Callable<Integer> {
   @Option(names = "--operations")
   int operations = 20_000_000;
 
-  @Option(names = "--checkers", split = ",", defaultValue = "register,counter,list-append")
+  @Option(
+      names = "--checkers",
+      split = ",",
+      defaultValue = "register,counter,list-append,queue,ledger")
   List<String> checkers = new ArrayList<>();
 
   @Option(names = "--in-this-jvm", hidden = true)
@@ -125,6 +134,8 @@ public final class CheckerBenchmark implements Callable<Integer> {
     return switch (name) {
       case "register" -> key -> new RegisterChecker(review, key, "key").check(new Staleness());
       case "counter" -> key -> new CounterChecker(review, key, "key").check();
+      case "queue" -> key -> new QueueChecker(review, key, "key").check();
+      case "ledger" -> key -> new LedgerChecker(review, key, "key", "write").check();
       case "list-append" -> new ListAppendChecker(review, LISTS, _ -> "group")::check;
       default -> throw new IllegalArgumentException("There is no checker " + name);
     };
@@ -152,6 +163,17 @@ public final class CheckerBenchmark implements Callable<Integer> {
       case "counter" -> {
         entry.kind = writes ? CounterChecker.INCREMENT : CounterChecker.READ;
         values[key] += writes ? 1 : 0;
+      }
+      case "queue" -> {
+        int turn = number / QUEUES;
+        entry.key = number % QUEUES;
+        entry.kind = JOB_STEPS[turn % JOB_STEPS.length];
+        entry.outcome = entry.kind == QueueChecker.TAKE ? Outcome.OK : outcome;
+        return entry.values(turn / JOB_STEPS.length + 1L, 1);
+      }
+      case "ledger" -> {
+        entry.key = entry.connection;
+        return entry.values(number / CONNECTIONS, 1);
       }
       default -> {
         return transaction(number % GROUPS, number / GROUPS, entry);

@@ -113,8 +113,7 @@ public class CounterChecker {
   }
 
   private void sameResult(int earlier, int later) {
-    boolean restarted =
-        review.rollbacks().interrupt(operations.start(earlier), operations.end(later));
+    boolean restarted = review.rollbacks().interrupt(operations, earlier, later);
     String cause = restarted ? null : otherCauseOfSameResult(earlier, later);
     if (cause != null) {
       review.check().violationUnlessEvicted(() -> proof(cause, earlier, later));

@@ -115,7 +115,7 @@ public final class QueueChecker {
       deliveredAgain.set(push);
       Supplier<Proof> proof =
           () -> proof(push, "was in the queue again after it was taken", push, earlier, index);
-      if (review.rollbacks().interrupt(operations.start(earlier), operations.end(index))) {
+      if (review.rollbacks().interrupt(operations, earlier, index)) {
         review.lostOneOf(operations, earlier, index, proof);
       } else {
         review.check().violation(proof);
@@ -184,7 +184,7 @@ public final class QueueChecker {
   private void checkEmpty(int wait, int push) {
     if (push != NONE
         && operations.end(wait) < operations.start(firstSeen[push])
-        && !review.rollbacks().interrupt(operations.start(wait), operations.end(firstSeen[push]))) {
+        && !review.rollbacks().interrupt(operations, wait, firstSeen[push])) {
       review
           .check()
           .violation(() -> proof(push, "was withheld from a worker", push, wait, firstSeen[push]));

@@ -125,10 +125,13 @@ public final class Review {
   }
 
   String describeLoss() {
-    String when =
-        windowNanos == null
-            ? ""
-            : ", up to " + Proof.time(windowNanos) + " before the " + outageKind;
+    String when = "";
+    if (windowNanos != null) {
+      when =
+          (windowNanos == 0 ? " during" : ", up to " + Proof.time(windowNanos) + " before")
+              + " the "
+              + outageKind;
+    }
     String settings =
         context.serverSettings().isEmpty() ? "" : " (" + context.serverSettings() + ")";
     long writes = Math.max(1, lostWrites);

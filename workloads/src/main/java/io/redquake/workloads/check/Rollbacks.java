@@ -52,6 +52,13 @@ public final class Rollbacks {
     return outages.stream().anyMatch(outage -> lies(outage, fromNanos, toNanos));
   }
 
+  /** Whether it may have been replaced between two operations, whichever of them ran first. */
+  boolean interrupt(KeyHistory operations, int one, int other) {
+    return interrupt(
+        Math.min(operations.start(one), operations.start(other)),
+        Math.max(operations.end(one), operations.end(other)));
+  }
+
   /**
    * Runs a checker that knows nothing of rollbacks, once for each stretch between outages. It sees
    * as unknown what came after the stretch, and what an earlier outage was allowed to undo. What

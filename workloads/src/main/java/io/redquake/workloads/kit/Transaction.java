@@ -30,9 +30,10 @@ public abstract class Transaction extends Call {
   @Override
   protected abstract Step answered(ReplyReader results);
 
-  /** EXEC found that a watched key had changed. */
+  /** EXEC found that a watched key had changed; another operation's, if its UNWATCH was refused. */
   protected Step aborted() {
-    throw new Replies.Unfit();
+    operation().noteError("ABORTED though the transaction had watched nothing");
+    return fail(Outcome.FAILED);
   }
 
   /** Whether the command at this place in the body is meant to fail at run time. */
