@@ -3,7 +3,6 @@
 @import io.redquake.reports.facts.Check
 @import io.redquake.reports.render.ComparisonReport
 @import io.redquake.reports.render.SideTables
-@import io.redquake.reports.render.Table
 @import io.redquake.reports.text.Show
 @import java.util.List
 @param ComparisonReport report
@@ -19,12 +18,8 @@
 </section>
 @endif
 @endfor
-@for(Table table : SideTables.of(comparison.sides()))
-<section>
-  <h2>${table.title()}</h2>
-  <div class="card">@template.parts.table(table)</div>
-</section>
-@endfor
+!{boolean many = comparison.sides().size() > 4 || comparison.candidates().isEmpty();}
+@if(many)@template.parts.sections(SideTables.of(comparison.sides()))@endif
 @if(!comparison.candidates().isEmpty())
 <div>
 @template.parts.toolbar(operations = operations, content = @`<span class="muted hint">All intervals hold together with 99% confidence. Same: within 5% of equal. Undecided: the noise is larger than the difference.</span>`)
@@ -44,10 +39,10 @@
 </section>
 </div>
 @endif
-@for(Table table : List.of(report.checks(), report.setup()))
+@if(!many)@template.parts.sections(SideTables.of(comparison.sides()))@endif
+@template.parts.sections(List.of(report.checks(), report.differences()))
 <section>
-  <h2>${table.title()}</h2>
-  <div class="card">@template.parts.table(table)</div>
+  <h2>The same on every side</h2>
+  <div class="card columns">@template.parts.pairs(report.sharedSetup())</div>
 </section>
-@endfor
 `)

@@ -4,7 +4,6 @@
 @import io.redquake.reports.facts.Threshold.Period
 @import io.redquake.reports.render.RunReport
 @import io.redquake.reports.render.RunTables
-@import io.redquake.reports.render.Table
 @import io.redquake.reports.text.Show
 @import io.redquake.reports.verdict.Finding
 @import java.util.List
@@ -57,14 +56,7 @@
   @template.parts.faults(analysis.periods().windows())
 </section>
 @endif
-@for(Table table : List.of(RunTables.nodes(analysis), RunTables.errors(analysis), RunTables.figures(analysis)))
-@if(!table.rows().isEmpty())
-<section>
-  <h2>${table.title()}</h2>
-  <div class="card">@template.parts.table(table)</div>
-</section>
-@endif
-@endfor
+@template.parts.sections(List.of(RunTables.nodes(analysis), RunTables.errors(analysis), RunTables.figures(analysis)))
 @if(!others.isEmpty())
 <section id="checks">
   <h2>${violations.isEmpty() ? "Checks" : "Other checks"}</h2>
@@ -90,11 +82,7 @@
   @for(Map.Entry<String, Map<String, String>> group : RunTables.setup(analysis).entrySet())
     <article class="card">
       <h3>${group.getKey()}</h3>
-      <dl class="pairs">
-      @for(Map.Entry<String, String> pair : group.getValue().entrySet())
-        <dt>${Show.plain(pair.getKey())}</dt><dd>${Show.plain(pair.getValue())}</dd>
-      @endfor
-      </dl>
+      @template.parts.pairs(group.getValue())
     </article>
   @endfor
   </div>

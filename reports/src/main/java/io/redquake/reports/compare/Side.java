@@ -59,7 +59,7 @@ public final class Side {
     Judgement judgement = Baseline.judge(analysis, Judge.of(analysis)).judgement();
     rounds.add(
         new Round(folder, run.completed(), judgement, Figures.of(analysis), run.all(Check.class)));
-    measuredMillis += run.measuredMillis();
+    measuredMillis += analysis.millis(Period.ALL);
     total.add(analysis.total());
     observations.add(analysis);
     for (int i = 0; i < run.plan().operations().size(); i++) {
@@ -108,6 +108,7 @@ public final class Side {
     return observations;
   }
 
+  /** Of all rounds, as their throughput counts it. */
   public long measuredMillis() {
     return measuredMillis;
   }

@@ -15,6 +15,7 @@ import io.redquake.reports.verdict.Verdict;
 import io.redquake.reports.verdict.Wording;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +40,11 @@ public record ComparisonReport(Comparison comparison, Summary summary) implement
             List.of(),
             Stream.concat(
                     SideTables.of(comparison.sides()).stream(),
-                    Stream.of(ratios(comparison, "Ratios", candidate -> candidate.of(null))))
+                    Stream.of(
+                        ratios(
+                            comparison,
+                            "Ratios of the rounds' geometric means",
+                            candidate -> candidate.of(null))))
                 .toList(),
             comparison.plan().command(),
             plan.startEpochMillis(),
@@ -129,8 +134,28 @@ public record ComparisonReport(Comparison comparison, Summary summary) implement
         .orElseThrow();
   }
 
+  /** The part of the setup in which the sides differ. */
+  public Table differences() {
+    Table table = sideBySide("Where the sides differ");
+    setup().rows().stream().filter(ComparisonReport::differs).forEach(table.rows()::add);
+    return table;
+  }
+
+  /** The rest of the setup, by name. */
+  public Map<String, String> sharedSetup() {
+    Map<String, String> shared = new LinkedHashMap<>();
+    setup().rows().stream()
+        .filter(row -> !differs(row))
+        .forEach(row -> shared.put(row.getFirst(), row.get(1)));
+    return shared;
+  }
+
+  private static boolean differs(List<String> row) {
+    return row.stream().skip(1).distinct().count() > 1;
+  }
+
   /** Versions, settings and hosts. */
-  public Table setup() {
+  private Table setup() {
     Table table = sideBySide("Setup");
     List<Function<Circumstances, Map<String, String>>> parts =
         List.of(Circumstances::server, Circumstances::scenario, Circumstances::host);

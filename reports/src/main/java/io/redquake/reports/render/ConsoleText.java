@@ -53,6 +53,7 @@ public final class ConsoleText {
   private static void add(Table table, List<String> lines) {
     List<List<String>> rows = table.rows().stream().limit(MOST_ROWS).toList();
     lines.add("");
+    lines.add(table.title());
     lines.addAll(layOut(new Table(table.title(), table.header(), rows)));
     if (table.rows().size() > MOST_ROWS) {
       lines.add("  and " + (table.rows().size() - MOST_ROWS) + " more in the report");

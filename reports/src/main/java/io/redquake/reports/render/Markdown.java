@@ -38,7 +38,10 @@ public final class Markdown {
             "",
             summary.tiles().stream().map(Summary.Tile::label).toList(),
             List.of(summary.tiles().stream().map(Summary.Tile::value).toList())));
-    summary.tables().forEach(page::table);
+    for (Table table : summary.tables()) {
+      page.paragraph("#### " + escaped(table.title()));
+      page.table(table);
+    }
     summary.judgement().remarks().forEach(remark -> page.paragraph("> " + escaped(remark)));
     for (Table table : details) {
       if (!table.rows().isEmpty()) {

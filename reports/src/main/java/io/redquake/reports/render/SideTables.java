@@ -22,7 +22,15 @@ public final class SideTables {
   /** Workloads are kept apart, so that what one does to another shows. */
   private static Table speed(List<Side> sides) {
     Table table =
-        Table.of("Each side", "side", "workload", "throughput", "p50", "p99", "max", "not ok");
+        Table.of(
+            "Each side, all rounds together",
+            "side",
+            "workload",
+            "throughput",
+            "p50",
+            "p99",
+            "max",
+            "not ok");
     for (Side side : sides) {
       List<Plan.Operation> operations = side.first().plan().operations();
       for (String workload :

@@ -139,7 +139,7 @@ function loadTimelines(operation, all) {
     lines: [
       {label: "max", values: operation.max, colour: "grey", width: 1},
       {label: "p99", values: operation.p99, colour: "red"},
-      {label: "p95", values: operation.p95, colour: "orange", dash: [4, 2], width: 1.3},
+      {label: "p95", values: operation.p95, colour: "green", dash: [4, 2], width: 1.3},
       {label: "p50", values: operation.p50, colour: "blue"},
     ],
   });
