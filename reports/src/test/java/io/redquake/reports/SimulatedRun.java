@@ -53,6 +53,7 @@ public final class SimulatedRun {
   public long durationMillis = 10_000;
   public long intervalMillis = 250;
   public long stopAtMillis = Long.MAX_VALUE;
+  public long stopAskingAtMillis = Long.MAX_VALUE;
   public long startEpochMillis = START_EPOCH_MILLIS;
   public double serviceMillis = 0.2;
   public double busyShare = 0.2;
@@ -204,9 +205,10 @@ public final class SimulatedRun {
     SplittableRandom random = new SplittableRandom(seed);
     List<Call> open = new ArrayList<>();
     long next = 0;
-    long all = rate * durationMillis / 1000;
+    long askingMillis = Math.min(durationMillis, stopAskingAtMillis);
+    long all = rate * askingMillis / 1000;
     for (long start = 0; start < stopAtMillis; start += intervalMillis) {
-      if (start >= durationMillis && open.isEmpty()) {
+      if (start >= askingMillis && open.isEmpty()) {
         break;
       }
       long until = start + intervalMillis;

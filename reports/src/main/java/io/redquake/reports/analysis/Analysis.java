@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Analysis {
   // The reading that is due at the end of the measured phase is taken just after it.
   private static final long READING_DELAY_MILLIS = 50;
+  private static final double ON_THEIR_WAY_SHARE = 0.01;
 
   private final Run run;
   private final Periods periods;
@@ -41,15 +42,34 @@ public final class Analysis {
     periods = new Periods(run);
     timeline = new Timeline(run);
     server = ServerUsage.of(run);
-    // A backlog that is worked off in the drain must not count as if it had been served in time.
-    elapsedMillis =
-        run.slices().stream()
-            .map(slice -> slice.interval().lastOkMillis())
-            .filter(Objects::nonNull)
-            .reduce(run.measuredMillis(), Math::max);
+    elapsedMillis = elapsedMillis(run);
     addUp();
     long steadyUnsent = steady.stream().mapToLong(tally -> tally.counts().unsent()).sum();
     generator = GeneratorLoad.of(run, periods, steadyUnsent);
+  }
+
+  /**
+   * A backlog that is worked off in the drain must not count as if it had been served in time. The
+   * few operations that were on their way when the load ended are no backlog.
+   */
+  private static long elapsedMillis(Run run) {
+    long measuredMillis = run.measuredMillis();
+    long ok = 0;
+    long okInDrain = 0;
+    long lastOkMillis = measuredMillis;
+    for (Slice slice : run.slices()) {
+      ok += slice.counts().ok();
+      okInDrain += slice.startMillis() >= measuredMillis ? slice.counts().ok() : 0;
+      lastOkMillis =
+          Math.max(lastOkMillis, Objects.requireNonNullElse(slice.interval().lastOkMillis(), 0L));
+    }
+    if (okInDrain <= ok * ON_THEIR_WAY_SHARE) {
+      return measuredMillis;
+    }
+    // Nor may one straggler stretch the time beyond what the measured phase's own pace would need.
+    return okInDrain == ok
+        ? lastOkMillis
+        : Math.min(lastOkMillis, Math.round((double) measuredMillis * ok / (ok - okInDrain)));
   }
 
   private void addUp() throws IOException {
@@ -165,12 +185,23 @@ public final class Analysis {
     };
   }
 
-  /** The mean rate that the schedule asked for; null in a closed loop. */
+  /** The mean rate that the schedule asked for; null in a closed loop, or if it barely began. */
   public @Nullable Double askedRate() {
-    long due = run.slices().stream().mapToLong(slice -> slice.interval().due()).sum();
-    return plan().load().closedLoop() || run.slices().isEmpty() || run.measuredMillis() == 0
+    List<Slice> slices = run.slices();
+    long millis = run.measuredMillis();
+    if (!run.completed()) {
+      // The schedule stopped somewhere in the last interval in which anything fell due.
+      int last = slices.size() - 1;
+      while (last > 0 && slices.get(last).interval().due() == 0) {
+        last--;
+      }
+      slices = slices.subList(0, Math.max(0, last));
+      millis = slices.isEmpty() ? 0 : slices.getLast().endMillis();
+    }
+    long due = slices.stream().mapToLong(slice -> slice.interval().due()).sum();
+    return plan().load().closedLoop() || slices.isEmpty() || millis == 0
         ? null
-        : due * 1000.0 / run.measuredMillis();
+        : due * 1000.0 / millis;
   }
 
   /** The most frequent kind first. */

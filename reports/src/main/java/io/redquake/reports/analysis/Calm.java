@@ -1,12 +1,12 @@
 package io.redquake.reports.analysis;
 
 import io.redquake.reports.facts.Counts;
-import io.redquake.reports.facts.Interval;
 import io.redquake.reports.store.Run;
 import io.redquake.reports.store.Slice;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import org.HdrHistogram.Histogram;
 
 /** Finds the moment after a fault from which the load behaves as it did before. */
@@ -19,14 +19,15 @@ final class Calm {
   // What fell due in the last millisecond is not yet a backlog.
   private static final long ON_ITS_WAY_NANOS = 1_000_000;
 
-  /**
-   * How the load behaved over some slices.
-   *
-   * @param backlogNanos the least backlog, as the time in which that many operations fall due
-   */
-  record Level(Counts counts, long p99Nanos, long lagP99Nanos, double backlogNanos) {
+  /** How the load behaved over some slices. */
+  record Level(Counts counts, long p99Nanos, long lagP99Nanos) {
     double errorShare() {
       return (double) counts.errors() / Math.max(1, counts.scheduled());
+    }
+
+    /** The highest p99 that counts as a return to this level. */
+    long calmLimitNanos() {
+      return Math.max(2 * p99Nanos, p99Nanos + ALLOWED_RISE_NANOS);
     }
   }
 
@@ -57,17 +58,12 @@ final class Calm {
     latency.reset();
     lag.reset();
     Counts counts = Counts.NONE;
-    double backlogNanos = Double.MAX_VALUE;
     for (Slice slice : some) {
       counts = counts.plus(slice.counts());
       slice.latency().addTo(latency);
       slice.lag().addTo(lag);
-      Interval interval = slice.interval();
-      double nanosEach = interval.lengthMillis() * 1e6 / Math.max(1, interval.due());
-      backlogNanos = Math.min(backlogNanos, interval.backlog() * nanosEach);
     }
-    return new Level(
-        counts, latency.getValueAtPercentile(99), lag.getValueAtPercentile(99), backlogNanos);
+    return new Level(counts, latency.getValueAtPercentile(99), lag.getValueAtPercentile(99));
   }
 
   /**
@@ -75,25 +71,45 @@ final class Calm {
    * does.
    */
   int first(int from, Level before, boolean forgiveLag) {
-    long limitNanos = Math.max(2 * before.p99Nanos(), before.p99Nanos() + ALLOWED_RISE_NANOS);
-    for (int start = from; start < slices.size(); start++) {
-      int end = endOfSecond(start);
-      if (end > slices.size()) {
-        break;
-      }
-      if (stalled[start]) {
-        continue;
-      }
-      Level second = secondFrom.computeIfAbsent(start, first -> level(slices.subList(first, end)));
-      long forgivenNanos = forgiveLag ? second.lagP99Nanos() : 0;
-      if (second.counts().ok() + second.counts().expected() > 0
-          && second.backlogNanos() - forgivenNanos <= ON_ITS_WAY_NANOS
-          && second.errorShare() <= 2 * before.errorShare()
-          && second.p99Nanos() - forgivenNanos <= limitNanos) {
+    return first(from, start -> isServed(start, before) && isQuick(start, before, forgiveLag));
+  }
+
+  /** As {@link #first}, but whether operations succeed or fail. */
+  int firstQuick(int from, Level before) {
+    return first(from, start -> isQuick(start, before, false));
+  }
+
+  /** As {@link #first}, but however long operations take. */
+  int firstServed(int from, Level before) {
+    return first(from, start -> isServed(start, before));
+  }
+
+  private int first(int from, IntPredicate beginsSuchASecond) {
+    for (int start = from; start < slices.size() && endOfSecond(start) <= slices.size(); start++) {
+      if (beginsSuchASecond.test(start)) {
         return start;
       }
     }
     return slices.size();
+  }
+
+  private boolean isServed(int start, Level before) {
+    return !stalled[start]
+        && second(start).counts().ok() + second(start).counts().expected() > 0
+        && second(start).errorShare() <= 2 * before.errorShare();
+  }
+
+  private boolean isQuick(int start, Level before, boolean forgiveLag) {
+    Level second = second(start);
+    long forgivenNanos = forgiveLag ? second.lagP99Nanos() : 0;
+    double backlogNanos = start == 0 ? 0 : slices.get(start - 1).interval().backlogNanos();
+    return second.counts().scheduled() > 0
+        && backlogNanos - forgivenNanos <= ON_ITS_WAY_NANOS
+        && second.p99Nanos() - forgivenNanos <= before.calmLimitNanos();
+  }
+
+  private Level second(int start) {
+    return secondFrom.computeIfAbsent(start, _ -> level(slices.subList(start, endOfSecond(start))));
   }
 
   private int endOfSecond(int start) {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param endMillis the run's end if recovery was never seen
  * @param recoveryWithoutLag as it would be, at best, had the generator never been late
  * @param unavailableMillis time in which operations waited or failed and none succeeded
+ * @param keptFailing whether errors outlasted every fault and went on until the run ended
  */
 public record FaultWindow(
     Fault fault,
@@ -18,4 +19,5 @@ public record FaultWindow(
     long operations,
     long errors,
     @Nullable Long worstNanos,
-    long unavailableMillis) {}
+    long unavailableMillis,
+    boolean keptFailing) {}

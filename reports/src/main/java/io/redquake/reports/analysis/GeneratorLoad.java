@@ -25,7 +25,7 @@ public record GeneratorLoad(
     boolean fellBehind,
     boolean wasLimit) {
 
-  private static final double SATURATED = 0.9;
+  static final double SATURATED = 0.9;
   private static final long BEHIND_MILLIS = 250;
   private static final long FAR_BEHIND_NANOS = MILLISECONDS.toNanos(1_000);
 
@@ -78,7 +78,7 @@ public record GeneratorLoad(
   private static boolean behind(Interval interval) {
     return interval.due() > 0
         && interval.backlog() > 1
-        && interval.backlog() >= (double) interval.due() * BEHIND_MILLIS / interval.lengthMillis();
+        && interval.backlogNanos() >= BEHIND_MILLIS * 1e6;
   }
 
   private static boolean mostlyToBlame(Run run, Periods periods) {

@@ -11,11 +11,14 @@ import io.redquake.reports.store.SparseHistogram;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Divides a run into the faults' windows and the steady time between them. */
 public final class Periods {
   private static final long NEVER = Long.MAX_VALUE;
   private static final long BEFORE_MILLIS = 5_000;
+  // Longer than the two seconds for which a restarted cluster node refuses commands.
+  private static final long LASTING_MILLIS = 3_000;
   // A fault's start is noted by one thread and its first error by another.
   private static final long START_SLACK_MILLIS = 50;
 
@@ -23,6 +26,7 @@ public final class Periods {
   private final List<Slice> slices;
   private final List<Fault> faults;
   private final Calm calm;
+  private final int afterAllFaults;
   private final List<FaultWindow> windows = new ArrayList<>();
 
   /**
@@ -36,6 +40,7 @@ public final class Periods {
     slices = run.slices();
     faults = run.faults();
     calm = new Calm(run);
+    afterAllFaults = firstSliceFrom(faults.stream().mapToLong(Fault::endMillis).max().orElse(0));
     overlapNanos = new long[slices.size()];
     Arrays.fill(overlapNanos, NEVER);
     faults.forEach(this::addWindow);
@@ -82,26 +87,22 @@ public final class Periods {
 
   private void addWindow(Fault fault) {
     int first = firstSlice(fault);
-    int lifted = first;
-    while (lifted < slices.size() && slices.get(lifted).startMillis() < fault.endMillis()) {
-      lifted++;
-    }
+    int lifted = Math.max(first, firstSliceFrom(fault.endMillis()));
     Calm.Level before = calm.level(steadyBefore(first));
     boolean hasBefore = before.counts().scheduled() > 0;
     // With nothing before the fault, the run's last seconds at least show where its effect ends.
     Calm.Level usual = hasBefore ? before : calm.level(steadyBefore(slices.size(), lifted, 2_000));
-    int end = calm.first(lifted, usual, false);
-    Recovery recovery = hasBefore ? recovery(fault, end) : Recovery.UNKNOWN;
-    Recovery withoutLag =
-        hasBefore ? recovery(fault, calm.first(lifted, usual, true)) : Recovery.UNKNOWN;
+    int calmSlice = calm.first(lifted, usual, false);
+    // Errors that never stop are no part of a recovery, so they do not hold the window open.
+    boolean keptFailing = calmSlice == slices.size() && keptFailing(usual);
+    int end = keptFailing ? calm.firstQuick(afterAllFaults, usual) : calmSlice;
     long endMillis = end < slices.size() ? slices.get(end).startMillis() : run.endMillis();
 
     Counts hit = Counts.NONE;
     long worstNanos = 0;
     for (int i = first; i < slices.size(); i++) {
       Slice slice = slices.get(i);
-      long reachMillis = (i == end ? slice.endMillis() : slice.startMillis()) - endMillis;
-      long reachNanos = i < end ? 0 : MILLISECONDS.toNanos(Math.max(1, reachMillis));
+      long reachNanos = i < end ? 0 : reachNanos(slice, endMillis, usual);
       overlapNanos[i] = Math.min(overlapNanos[i], reachNanos);
       if (slice.worstNanos() >= reachNanos) {
         long count =
@@ -114,12 +115,43 @@ public final class Periods {
         new FaultWindow(
             fault,
             Math.max(endMillis, fault.startMillis()),
-            recovery,
-            withoutLag,
+            hasBefore ? recovery(fault, calmSlice) : Recovery.UNKNOWN,
+            hasBefore ? recovery(fault, calm.first(lifted, usual, true)) : Recovery.UNKNOWN,
             hit.scheduled(),
             hit.errors(),
             hit.scheduled() == 0 ? null : worstNanos,
-            unavailableMillis(fault, first, end)));
+            unavailableMillis(fault, first, end),
+            keptFailing));
+  }
+
+  /**
+   * The latency from which an operation that ended after a window is taken to have begun in it. In
+   * the very next slice any might have; those that are slower than calm ones are taken to.
+   */
+  private static long reachNanos(Slice slice, long windowEndMillis, Calm.Level usual) {
+    return slice.startMillis() > windowEndMillis
+        ? MILLISECONDS.toNanos(slice.startMillis() - windowEndMillis)
+        : Math.min(usual.calmLimitNanos(), MILLISECONDS.toNanos(slice.interval().lengthMillis()));
+  }
+
+  /** Whether operations still failed long after the last fault, with no sound second between. */
+  private boolean keptFailing(Calm.Level usual) {
+    if (afterAllFaults == slices.size()) {
+      return false;
+    }
+    long lateMillis = slices.get(afterAllFaults).startMillis() + LASTING_MILLIS;
+    return lateMillis <= run.measuredMillis()
+        && IntStream.range(firstSliceFrom(lateMillis) - 1, slices.size())
+            .anyMatch(i -> calm.stalled(i) || slices.get(i).counts().errors() > 0)
+        && calm.firstServed(afterAllFaults, usual) == slices.size();
+  }
+
+  private int firstSliceFrom(long millis) {
+    int slice = 0;
+    while (slice < slices.size() && slices.get(slice).startMillis() < millis) {
+      slice++;
+    }
+    return slice;
   }
 
   private int firstSlice(Fault fault) {

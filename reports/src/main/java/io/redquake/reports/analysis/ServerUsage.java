@@ -104,6 +104,12 @@ public record ServerUsage(List<Step> steps, List<ServerSample> samples) {
     return perSecond(ServerSample::cpuSeconds);
   }
 
+  /** Whether it used about a whole core, or more. False if it did not say. */
+  public boolean saturated() {
+    Double share = cpuShare();
+    return share != null && share >= GeneratorLoad.SATURATED;
+  }
+
   public @Nullable Double cpuNanosPerOperation() {
     Double seconds = per(ServerSample::cpuSeconds, Step::okOperations);
     return seconds == null ? null : seconds * 1e9;

@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class SpikeCauses {
   private static final double ENOUGH = 0.3;
   private static final double ALL_OF_IT = 0.7;
-  private static final double SATURATED = 0.9;
   private static final long MIN_BURST_KEYS = 1_000;
 
   /** A cause and the share of the spike that it accounts for. */
@@ -159,12 +158,11 @@ final class SpikeCauses {
       }
       burst(near, Kind.EVICTIONS, "evicted", ServerSample::evictions);
       burst(near, Kind.EXPIRY, "expired", ServerSample::expirations);
-      Double cpu = near.cpuShare();
       Double usualCpu = analysis.server().cpuShare();
-      if (cpu != null && usualCpu != null && cpu >= SATURATED && usualCpu < SATURATED) {
+      if (near.saturated() && usualCpu != null && !analysis.server().saturated()) {
         String evidence =
             "INFO: the server used "
-                + Show.percent(cpu)
+                + Show.percent(near.cpuShare())
                 + " of a core, against "
                 + Show.percent(usualCpu)
                 + " over the run";

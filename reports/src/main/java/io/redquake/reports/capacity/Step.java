@@ -78,11 +78,17 @@ public record Step(
         judgement.findings().stream().filter(finding -> finding.verdict() != Verdict.PASS).toList();
     return switch (judgement.verdict()) {
       case PASS -> analysis.generator().fellBehind() ? Outcome.MISSED : Outcome.KEPT;
-      case FAILED -> analysis.generator().wasLimit() ? Outcome.GENERATOR : Outcome.MISSED;
+      case FAILED -> generatorWasLimit(analysis) ? Outcome.GENERATOR : Outcome.MISSED;
       case INCONCLUSIVE ->
           amiss.stream().anyMatch(Finding::generatorsDoing) ? Outcome.GENERATOR : Outcome.UNDECIDED;
       case ERROR, INCORRECT -> Outcome.STOPPED;
     };
+  }
+
+  /** A generator with no time to spare delays operations well before it falls behind. */
+  private static boolean generatorWasLimit(Analysis analysis) {
+    return analysis.generator().wasLimit()
+        || (analysis.generator().saturated() && !analysis.server().saturated());
   }
 
   /** The rate that was asked for. */

@@ -45,6 +45,11 @@ public record Interval(
     return endMillis - startMillis;
   }
 
+  /** The backlog, as the time in which that many operations fell due. */
+  public double backlogNanos() {
+    return backlog * (lengthMillis() * 1e6) / Math.max(1, due);
+  }
+
   public Counts total() {
     return operations.stream().reduce(Counts.NONE, Counts::plus);
   }

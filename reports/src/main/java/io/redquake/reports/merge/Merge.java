@@ -119,12 +119,16 @@ public final class Merge {
       start.ifPresent(epochMillis -> writer.write(new Fact.Measuring(epochMillis)));
       MergedIntervals.write(shifted, writer);
       doubts.forEach(writer::write);
-      if (!doubts.isEmpty() || !shards.stream().allMatch(Run::completed)) {
+      if (!doubts.isEmpty() || !shards.stream().allMatch(Merge::ranAsPlanned)) {
         writer.write(new Fact.PartialLoad());
       }
       MergedFacts.of(shifted).forEach(writer::write);
     }
     return out;
+  }
+
+  private static boolean ranAsPlanned(Run run) {
+    return run.completed() && run.all(Fact.Doubt.class).isEmpty();
   }
 
   private static Optional<Long> start(Run run) {

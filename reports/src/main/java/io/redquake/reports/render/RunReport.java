@@ -58,7 +58,8 @@ public record RunReport(Analysis analysis, Summary summary, Spikes spikes, List<
     Tally total = analysis.total();
     Counts counts = total.counts();
     Double asked = analysis.askedRate();
-    String latency = asked == null ? "Service time" : "Latency";
+    boolean closed = analysis.plan().load().closedLoop();
+    String latency = closed ? "Service time" : "Latency";
     // The highest of these that the samples support.
     double tail = Tally.supported(total.latency(), 99) == null ? 100 : 99;
     Long steadyTail = Tally.supported(analysis.select(any -> true, Period.STEADY).latency(), tail);
@@ -67,7 +68,7 @@ public record RunReport(Analysis analysis, Summary summary, Spikes spikes, List<
         new Tile(
             "Throughput",
             Show.rate(analysis.throughput()),
-            asked == null ? "at full speed" : Show.rate(asked) + " asked"));
+            closed ? "at full speed" : Show.rate(asked) + " asked"));
     tiles.add(
         new Tile(
             latency + " " + Show.percentile(tail),

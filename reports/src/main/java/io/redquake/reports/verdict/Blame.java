@@ -14,11 +14,15 @@ import io.redquake.reports.store.Run;
 import io.redquake.reports.store.Slice;
 import io.redquake.reports.store.SparseHistogram;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** Tells what the server must answer for from what the generator may have caused. */
 final class Blame {
+  // A shorter one may be the work of one turn of a busy closed loop.
+  private static final long LONG_PAUSE_NANOS = MILLISECONDS.toNanos(50);
+
   private final Analysis analysis;
   private final Run run;
 
@@ -34,10 +38,11 @@ final class Blame {
   long generatorsErrors(Predicate<Plan.Operation> covered, Period period) {
     long timeoutNanos = MILLISECONDS.toNanos(run.plan().load().timeoutMillis());
     int[] operations = operations(covered);
+    long[] stallsNanos = feltStallsNanos(timeoutNanos);
     long errors = 0;
     for (int slice = 0; slice < run.slices().size(); slice++) {
       boolean cutOff = !run.completed() && slice == run.slices().size() - 1;
-      boolean own = analysis.generator().wasLimit() || 2 * stallNanos(slice) > timeoutNanos;
+      boolean own = analysis.generator().wasLimit() || 2 * stallsNanos[slice] > timeoutNanos;
       if ((own || cutOff) && analysis.periods().contains(period, slice)) {
         for (int operation : operations) {
           Counts counts = run.slices().get(slice).interval().operations().get(operation);
@@ -48,13 +53,35 @@ final class Blame {
     return errors;
   }
 
+  /** The throughput that there might have been, had the generator never been held up. */
+  double throughputUnhindered(Tally tally, Period period) {
+    double millis = analysis.millis(period);
+    if (!run.plan().load().closedLoop()) {
+      return analysis.generator().wasLimit() || analysis.generator().stoodStill()
+          ? tally.counts().scheduled() * 1000.0 / Math.min(millis, (double) run.measuredMillis())
+          : tally.counts().ok() * 1000.0 / millis;
+    }
+    for (int slice = 0; slice < run.slices().size(); slice++) {
+      long pauseNanos = run.slices().get(slice).interval().pauseNanos();
+      if (pauseNanos >= LONG_PAUSE_NANOS && analysis.periods().contains(period, slice)) {
+        millis -= pauseNanos / 1e6;
+      }
+    }
+    return tally.counts().ok() * 1000.0 / Math.max(1, millis);
+  }
+
   /**
    * Whether a missed bound on a percentile could have held without the generator's delays. No
    * histogram says which operation had which lag, so each interval is given the benefit of its own
-   * delays: a slow operation is excused if a stall in or just before its interval covers its
-   * excess, and no more of them than the stalls can have touched.
+   * delays: a slow operation is excused if a stall that its interval felt covers its excess, and no
+   * more of them than the stalls can have touched.
    */
   boolean lagDecided(Threshold threshold, Tally tally) throws IOException {
+    // Pauses come and go: they do not explain why the usual operation was served too slowly.
+    if (!analysis.generator().wasLimit()
+        && tally.service().getValueAtPercentile(50) > threshold.requirement().limit()) {
+      return false;
+    }
     Excess excess = new Excess(threshold);
     try (HistogramLog log = run.histograms()) {
       for (int slice = 0; slice < run.slices().size(); slice++) {
@@ -73,6 +100,7 @@ final class Blame {
     final Period period;
     final int[] operations;
     final long limitNanos;
+    final long[] stallsNanos;
     long latency;
     long service;
     long excused = analysis.generator().wasLimit() ? 1 : 0;
@@ -81,12 +109,13 @@ final class Blame {
       period = threshold.during();
       operations = operations(threshold::covers);
       limitNanos = (long) threshold.requirement().limit();
+      stallsNanos = feltStallsNanos(limitNanos);
     }
 
     void add(int index, HistogramLog.Entry entry) {
       Slice slice = run.slices().get(index);
       Periods periods = analysis.periods();
-      long stallNanos = stallNanos(index);
+      long stallNanos = stallsNanos[index];
       long pauseNanos = slice.interval().pauseNanos();
       long over = 0;
       long overUsualLag = 0;
@@ -121,10 +150,20 @@ final class Blame {
     }
   }
 
-  private long stallNanos(int slice) {
-    return Math.max(
-        run.slices().get(slice).generatorStallNanos(),
-        run.slices().get(Math.max(0, slice - 1)).generatorStallNanos());
+  /**
+   * For each slice, the longest stall that its operations may have felt. One is felt in the next
+   * slice too, and for as long after as the backlog stays near a limit.
+   */
+  private long[] feltStallsNanos(long limitNanos) {
+    List<Slice> slices = run.slices();
+    long[] felt = new long[slices.size()];
+    long carried = 0;
+    for (int i = 0; i < felt.length; i++) {
+      long own = slices.get(i).generatorStallNanos();
+      felt[i] = Math.max(own, carried);
+      carried = 2 * slices.get(i).interval().backlogNanos() >= limitNanos ? felt[i] : own;
+    }
+    return felt;
   }
 
   private int[] operations(Predicate<Plan.Operation> covered) {

@@ -203,6 +203,11 @@ public final class Judge {
         remarks.add(subject + " was not followed by a calm second; its window lasts to the end.");
       }
     }
+    if (analysis.periods().windows().stream()
+        .anyMatch(window -> window.keptFailing() && window.endMillis() >= run.endMillis())) {
+      String detail = "After the last fault, operations failed or hung until the run ended";
+      add("served after the faults", Verdict.INCONCLUSIVE, detail);
+    }
     int planned = run.plan().plannedFaults();
     if (run.completed() && number < planned) {
       String detail = "Only " + number + " of " + Show.count(planned, "planned fault") + " started";
@@ -213,7 +218,7 @@ public final class Judge {
   private String allWell() {
     Counts counts = analysis.total().counts();
     int faults = run.faults().size();
-    int thresholds = run.plan().thresholds().size();
+    long thresholds = findings.stream().filter(f -> f.subject() == Subject.THRESHOLD).count();
     int checks = run.all(Check.class).size();
     String text =
         Show.count(counts.scheduled(), "operation")

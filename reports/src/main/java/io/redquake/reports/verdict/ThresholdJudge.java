@@ -102,14 +102,16 @@ final class ThresholdJudge {
     if (rate == null || tally.counts().scheduled() == 0) {
       return noSamples();
     }
-    if (!requirement.holdsFor(rate) && analysis.run().last(Fact.PartialLoad.class).isPresent()) {
+    boolean partial =
+        analysis.run().measuredMillis() < analysis.plan().load().durationMillis()
+            || analysis.run().last(Fact.PartialLoad.class).isPresent();
+    if (partial && !requirement.holdsFor(rate)) {
       return finding(
           Verdict.INCONCLUSIVE,
           "Throughput was " + Show.rate(rate) + ", but not all of the load was sent as planned.");
     }
-    long millis = Math.min(analysis.millis(threshold.during()), analysis.run().measuredMillis());
-    double asked = tally.counts().scheduled() * 1000.0 / millis;
-    boolean ownDoing = analysis.generator().wasLimit() && requirement.holdsFor(asked);
+    boolean ownDoing =
+        requirement.holdsFor(new Blame(analysis).throughputUnhindered(tally, threshold.during()));
     return finding(requirement.holdsFor(rate), ownDoing, "Throughput was " + Show.rate(rate) + ".");
   }
 

@@ -5,6 +5,7 @@ import static io.redquake.reports.SimulatedRun.UNKNOWN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.redquake.reports.SimulatedRun;
+import io.redquake.reports.facts.Fact;
 import io.redquake.reports.facts.Threshold.Period;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -70,6 +71,7 @@ class FaultWindowTest {
         new SimulatedRun()
             .fault("kill", 2_000, 3_000)
             .between(2_000, 10_000, call -> call.outcome = FAILED)
+            .between(2_000, 9_950, call -> call.service = 20)
             .analyse(directory);
 
     assertThat(window(analysis).endMillis()).isEqualTo(analysis.run().endMillis());
@@ -77,6 +79,30 @@ class FaultWindowTest {
     assertThat(window(analysis).errors()).isEqualTo(8_000);
     assertThat(window(analysis).unavailableMillis()).isEqualTo(8_000);
     assertThat(steady(analysis).counts().errors()).isZero();
+  }
+
+  @Test
+  void aSlowOperationThatEndsJustAfterTheWindowBelongsToIt() throws IOException {
+    Analysis analysis =
+        new SimulatedRun()
+            .fault("latency", 2_000, 2_999)
+            .between(2_000, 2_999, call -> call.service += 5)
+            .analyse(directory);
+
+    assertThat(window(analysis).endMillis()).isEqualTo(3_000);
+    assertThat(steady(analysis).latency().getMaxValue()).isLessThan(1_000_000);
+  }
+
+  @Test
+  void theWindowLastsUntilTheBacklogIsEmptyThoughLatencyWasAsHighBefore() throws IOException {
+    Analysis analysis =
+        new SimulatedRun()
+            .serverStall(1_000, 1_400)
+            .fault("pause", 3_000, 3_400)
+            .between(3_000, 4_000, call -> call.queued = 400 - (call.due - 3_000) * 0.4)
+            .analyse(directory);
+
+    assertThat(window(analysis).endMillis()).isEqualTo(4_000);
   }
 
   @Test
@@ -178,6 +204,36 @@ class FaultWindowTest {
     assertThat(timeline.total()).hasSize(2_000);
     assertThat(timeline.total().stream().mapToLong(point -> point.counts().ok()).sum())
         .isEqualTo(1_000);
+  }
+
+  @Test
+  void operationsOnTheirWayAtTheEndDoNotLowerThroughput() throws IOException {
+    Analysis analysis =
+        new SimulatedRun()
+            .always(call -> call.service = 20)
+            .between(9_990, 9_991, call -> call.service = 2_000)
+            .analyse(directory);
+
+    assertThat(analysis.throughput()).isEqualTo(1_000);
+  }
+
+  @Test
+  void oneStragglerBehindASmallBacklogDoesNotStretchTheTime() throws IOException {
+    Analysis analysis =
+        new SimulatedRun()
+            .serverStall(9_700, 10_100)
+            .between(9_990, 9_991, call -> call.service = 4_000)
+            .analyse(directory);
+
+    assertThat(analysis.throughput()).isBetween(969.0, 971.0);
+  }
+
+  @Test
+  void theDrainOfAnInterruptedRunDoesNotLowerTheAskedRate() throws IOException {
+    SimulatedRun run = new SimulatedRun().with(it -> it.end = Fact.End.interrupted());
+    run.stopAskingAtMillis = 2_100;
+
+    assertThat(run.serverStall(2_000, 3_000).analyse(directory).askedRate()).isEqualTo(1_000);
   }
 
   @Test

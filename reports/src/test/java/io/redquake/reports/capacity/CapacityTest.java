@@ -43,6 +43,16 @@ class CapacityTest {
   }
 
   @Test
+  void aGeneratorWithNoTimeToSpareIsTheLimitThoughItKeptTheRate() throws IOException {
+    SimulatedRun saturated =
+        step(4_000, 0.2).always(call -> call.queued = 9).with(run -> run.busyShare = 0.98);
+
+    JsonNode result = search(true, step(1_000, 0.2), saturated.serverSamples());
+
+    assertThat(result.get("generatorWasLimit").asBoolean()).isTrue();
+  }
+
+  @Test
   void noRateKeptFails() throws IOException {
     JsonNode result = search(true, step(400, 9), step(100, 9));
 

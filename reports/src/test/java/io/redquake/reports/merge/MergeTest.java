@@ -76,7 +76,10 @@ class MergeTest {
 
   @Test
   void aShardAloneLeavesThresholdsOnTotalsToTheMerge() throws IOException {
-    assertThat(Reports.build(shards((number, run) -> {}).getFirst()).exitCode()).isZero();
+    Reports.Outcome outcome = Reports.build(shards((number, run) -> {}).getFirst());
+
+    assertThat(outcome.exitCode()).isZero();
+    assertThat(outcome.reason()).doesNotContain("held");
   }
 
   @Test
@@ -126,6 +129,23 @@ class MergeTest {
 
     assertThat(outcome.exitCode()).isEqualTo(4);
     assertThat(outcome.reason()).contains("Shard 3 started 6 s late");
+  }
+
+  @Test
+  void aShardThatWasReadyALittleLateDoesNotFailTheThroughput() throws IOException {
+    List<Path> shards =
+        shards((number, run) -> {
+          run.require("throughput > 2.9k");
+          if (number == 3) {
+            run.startEpochMillis += 950;
+            run.add(new Fact.Doubt("The run was ready 850 ms after --start-at."));
+          }
+        });
+
+    Reports.Outcome outcome = Reports.build(merged(shards));
+
+    assertThat(outcome.exitCode()).isEqualTo(4);
+    assertThat(outcome.reason()).contains("not all of the load was sent as planned");
   }
 
   @Test

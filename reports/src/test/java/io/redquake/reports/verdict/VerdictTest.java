@@ -2,6 +2,7 @@ package io.redquake.reports.verdict;
 
 import static io.redquake.reports.SimulatedRun.EXPECTED;
 import static io.redquake.reports.SimulatedRun.FAILED;
+import static io.redquake.reports.SimulatedRun.OK;
 import static io.redquake.reports.SimulatedRun.UNSENT;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -97,6 +98,29 @@ class VerdictTest {
   }
 
   @Test
+  void errorsThatNeverStopAreNotExcusedByAnEarlierFault() throws IOException {
+    for (int every : new int[] {1, 400}) {
+      SimulatedRun run =
+          new SimulatedRun()
+              .fault("kill", 2_000, 3_000)
+              .between(2_000, 10_000, call -> call.outcome = call.due % every == 0 ? FAILED : OK);
+      expect(run, 1, "ended in error outside the faults");
+      expect(run.fault("partition", 4_000, 9_000), 0);
+    }
+  }
+
+  @Test
+  void aServerThatNeverAnswersAgainDoesNotPass() throws IOException {
+    SimulatedRun run =
+        new SimulatedRun()
+            .fault("reset", 2_000, 3_000)
+            .between(2_000, 10_000, call -> call.service = 5_000)
+            .between(2_000, 10_000, call -> call.outcome = SimulatedRun.UNKNOWN);
+
+    expect(run, 4, "failed or hung until the run ended");
+  }
+
+  @Test
   void recoveryIsJudgedByWhatWasSeen() throws IOException {
     SimulatedRun slow =
         new SimulatedRun().fault("kill", 2_000, 3_000).between(3_000, 5_400, c -> c.service = 8);
@@ -152,6 +176,17 @@ class VerdictTest {
   }
 
   @Test
+  void theBacklogThatTheGeneratorsStallLeftIsItsOwnToo() throws IOException {
+    // At two thirds of the server's pace, a stall of 900 ms is worked off in 1.8 s.
+    SimulatedRun run =
+        new SimulatedRun()
+            .generatorStall(3_000, 3_900)
+            .between(3_000, 5_700, call -> call.queued = 900 - (call.due - 3_000) / 3 - call.lag);
+
+    expect(run.require("p99 < 100ms"), 4, "generator's own delays");
+  }
+
+  @Test
   void lagDoesNotExcuseASlowServer() throws IOException {
     expect(
         new SimulatedRun()
@@ -164,6 +199,29 @@ class VerdictTest {
       slowAndLate.generatorStall(at, at + 30);
     }
     expect(slowAndLate.require("p50 < 5ms"), 1);
+  }
+
+  @Test
+  void pausesDoNotExcuseTheUsualServiceTimeAtALowRate() throws IOException {
+    SimulatedRun run = new SimulatedRun().with(it -> it.rate = 100);
+    for (long at = 105; at < 10_000; at += 250) {
+      run.generatorStall(at, at + 2);
+    }
+
+    expect(run.require("p99 < 1us"), 1);
+  }
+
+  @Test
+  void throughputThatThePausedGeneratorLostIsInconclusive() throws IOException {
+    for (boolean closedLoop : new boolean[] {false, true}) {
+      SimulatedRun run =
+          new SimulatedRun()
+              .with(it -> it.closedLoop = closedLoop)
+              .generatorStall(2_000, 8_000)
+              .between(2_000, 3_000, call -> call.outcome = UNSENT);
+      expect(run.require("throughput > 950"), 4, "generator's own delays");
+      expect(run.require("throughput > 5k"), 1);
+    }
   }
 
   @Test
@@ -212,6 +270,7 @@ class VerdictTest {
 
     expect(run, 4, "interrupted after 3 s of 10 s");
     expect(run.with(it -> it.end = null), 4, "cut off");
+    expect(run.require("throughput > 2k"), 4, "not all of the load was sent");
   }
 
   @Test
