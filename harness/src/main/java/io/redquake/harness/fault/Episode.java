@@ -29,7 +29,8 @@ final class Episode {
   private final Layout layout;
 
   private final List<String> evidence = new ArrayList<>();
-  private int id = -1;
+  private final int id;
+  private boolean begun;
   private volatile long startNanos;
   private volatile long endNanos = -1;
   private boolean tookEffect;
@@ -40,9 +41,10 @@ final class Episode {
   /** Null if the target has no such node now. */
   private @Nullable Endpoint aim;
 
-  Episode(Stage stage, Timetable.Entry entry, int repeat) {
+  Episode(Stage stage, Timetable.Slot slot, int repeat) {
     this.stage = stage;
-    this.entry = entry;
+    this.id = slot.id();
+    this.entry = slot.entry();
     this.repeat = repeat;
     this.layout = stage.nodes.layout();
   }
@@ -121,8 +123,9 @@ final class Episode {
 
   /** To be called just before the first thing that the load could feel. */
   void begin() {
-    if (id < 0) {
-      id = stage.started.getAndIncrement();
+    if (!begun) {
+      begun = true;
+      stage.anyBegun = true;
       startNanos = stage.clock.getAsLong();
       stage.active.add(this);
       if (!entry.kind().reach().isTraffic() && aim != null) {

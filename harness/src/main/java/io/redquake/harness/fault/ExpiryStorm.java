@@ -57,7 +57,7 @@ record ExpiryStorm(long size) implements Fault {
               out.command(
                   "PEXPIRE",
                   BigData.stringKey(key, i),
-                  Math.max(1, (due.toNanos() - episode.elapsedNanos()) / 1_000_000)));
+                  Math.max(5, (due.toNanos() - episode.elapsedNanos()) / 1_000_000)));
       var _ = episode.holdUntil(due);
       long giveUpNanos = episode.elapsedNanos() + SWEEP_LIMIT.toNanos();
       var _ =

@@ -88,7 +88,7 @@ public final class FaultPlan {
             lanes.stream()
                 .map(lane ->
                     lane.stream()
-                        .map(slot -> new Slot(slot.entry().witnessed(), slot.at()))
+                        .map(slot -> new Slot(slot.id(), slot.entry().witnessed(), slot.at()))
                         .toList())
                 .toList(),
             entries.stream().map(Entry::witnessed).toList(),

@@ -140,7 +140,7 @@ public final class FaultRun implements AutoCloseable {
   private void finish() {
     try {
       awaitEnd();
-      if (stage.nodes.areSeveral() && stage.started.get() > 0) {
+      if (stage.nodes.areSeveral() && stage.anyBegun) {
         var _ =
             Episode.eventually(
                 SETTLING_LIMIT, () -> stage.failure != null || stage.nodes.areSettled());
@@ -161,7 +161,7 @@ public final class FaultRun implements AutoCloseable {
         return;
       }
       int repeat = earlier.merge(slot.entry().number(), 1, Integer::sum) - 1;
-      new Episode(stage, slot.entry(), repeat).play();
+      new Episode(stage, slot, repeat).play();
     }
   }
 }

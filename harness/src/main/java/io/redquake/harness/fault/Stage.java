@@ -20,7 +20,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -49,7 +48,8 @@ final class Stage {
   final Map<String, BladeAgent> agents = new ConcurrentHashMap<>();
 
   final Object backgroundJobs = new Object();
-  final AtomicInteger started = new AtomicInteger();
+
+  volatile boolean anyBegun;
 
   final Map<Endpoint.Address, Episode> lastOnNode = new ConcurrentHashMap<>();
 

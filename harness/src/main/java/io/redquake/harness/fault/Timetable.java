@@ -38,8 +38,12 @@ final class Timetable {
     }
   }
 
-  /** One time at which a fault is due, from the start of the measured phase. */
-  record Slot(Entry entry, Duration at) {}
+  /**
+   * One time at which a fault is due, from the start of the measured phase.
+   *
+   * @param id the same in every generator of a run
+   */
+  record Slot(int id, Entry entry, Duration at) {}
 
   private final Duration duration;
   private final SplittableRandom seeds;
@@ -153,7 +157,7 @@ final class Timetable {
           .source()
           .problem("every", "faults may happen at most " + Words.count(MAX_EPISODES) + " times");
     }
-    return new Slot(entry, at);
+    return new Slot(episodes - 1, entry, at);
   }
 
   private void requireWithinRun(Settings settings, String key, Duration at, Duration length) {

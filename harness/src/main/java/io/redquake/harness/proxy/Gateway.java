@@ -41,6 +41,10 @@ final class Gateway {
     return upstream.address();
   }
 
+  boolean speaksTls() {
+    return upstream.tls() != null;
+  }
+
   void setRefusing(boolean refusing) {
     ruleRefuses = refusing;
     updateListening();

@@ -6,7 +6,10 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownReadComplete;
+import io.netty.channel.unix.Socket;
+import io.netty.channel.unix.UnixChannel;
 import io.netty.util.concurrent.Future;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -130,7 +133,7 @@ final class Pipe extends ChannelInboundHandlerAdapter {
     Channel out = sink;
     if (link.onArrival(half, bytes) && !done && !sourceEnded) {
       if (out != null && frames == null && rules.isEmpty() && held.isEmpty()) {
-        var _ = out.writeAndFlush(bytes, out.voidPromise());
+        passOn(bytes, out);
         return;
       }
       if (frames == null) {
@@ -170,6 +173,27 @@ final class Pipe extends ChannelInboundHandlerAdapter {
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     var _ = context.close();
+  }
+
+  /** With nothing queued, the socket takes the bytes itself, which saves Netty's queueing. */
+  private void passOn(ByteBuf bytes, Channel out) {
+    if (!link.gateway.speaksTls()
+        && out instanceof UnixChannel unix
+        && unix.fd() instanceof Socket socket
+        && bytes.hasMemoryAddress()
+        && out.bytesBeforeUnwritable() > out.config().getWriteBufferHighWaterMark()) {
+      try {
+        bytes.skipBytes(
+            socket.sendAddress(bytes.memoryAddress(), bytes.readerIndex(), bytes.writerIndex()));
+      } catch (IOException broken) {
+        // The write below fails in the same way, and closes the channel.
+      }
+    }
+    if (bytes.isReadable()) {
+      var _ = out.writeAndFlush(bytes, out.voidPromise());
+    } else {
+      bytes.release();
+    }
   }
 
   private void pump() {

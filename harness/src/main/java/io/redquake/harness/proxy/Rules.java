@@ -73,7 +73,7 @@ public final class Rules {
 
       @Override
       public String evidence() {
-        return grouped(hits) + " of " + grouped(bytesPassed) + " bytes had to wait";
+        return "made " + grouped(hits) + " of " + grouped(bytesPassed) + " bytes wait";
       }
     };
   }

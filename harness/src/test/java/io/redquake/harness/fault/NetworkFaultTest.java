@@ -20,7 +20,7 @@ class NetworkFaultTest {
           """
           {kind: latency, delay: 1m}                        | did not answer     | held
           {kind: command-delay, commands: get, delay: 1m}   | did not answer     | held
-          {kind: bandwidth, rate: 1}                        | did not answer     | had to wait
+          {kind: bandwidth, rate: 1}                        | did not answer     | bytes wait
           {kind: partition}                                 | did not answer     | held back
           {kind: fragment, size: 1, gap: 1m}                | did not answer     | cuts
           {kind: reset, for: 1m}                            | broke off          | reset
@@ -35,7 +35,7 @@ class NetworkFaultTest {
 
       rig.start();
       Rig.await("the fault to begin", () -> !rig.run.active().isEmpty());
-      // Twice: on a busy machine the first could be an honest delay before the fault is in force.
+      // Twice, since a busy machine can be slow without any fault.
       Rig.await(symptom, () -> tryGet(rig).contains(symptom) && tryGet(rig).contains(symptom));
 
       assertThat(rig.stop()).contains(evidence, "a PING through it is answered");

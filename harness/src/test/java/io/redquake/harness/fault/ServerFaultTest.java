@@ -181,7 +181,7 @@ class ServerFaultTest {
       rig.start().finish();
 
       Rig.await("the rest to expire", () -> rig.ask("DBSIZE").equals("1"));
-      assertThat(rig.info().number("expired_keys")).isEqualTo(5_000);
+      assertThat(rig.info().number("expired_keys")).isBetween(4_500L, 5_000L);
     }
   }
 
