@@ -1,5 +1,6 @@
 package io.redquake.harness.target;
 
+import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.settings.Node;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -10,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -19,6 +21,7 @@ import java.util.stream.Stream;
  */
 public final class ServerConfig {
   private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9._-]*");
+  private static final String DEBUG_SETTING = "enable-debug-command";
   private static final Set<String> REDQUAKES_OWN =
       Set.of("bind", "dir", "daemonize", "logfile", "supervised");
   private static final Set<String> SEVERAL_WORDS =
@@ -77,6 +80,22 @@ public final class ServerConfig {
     Map<String, List<String>> more = new LinkedHashMap<>(values);
     more.putIfAbsent(name, List.of(value));
     return new ServerConfig(more);
+  }
+
+  /**
+   * Starts a server with DEBUG allowed {@code from} there. Before Redis 7 it is allowed anyway, and
+   * only trying shows that the setting is unknown.
+   */
+  <T> T startWithDebug(String from, Function<ServerConfig, T> start) {
+    try {
+      return start.apply(withDefault(DEBUG_SETTING, from));
+    } catch (RunException e) {
+      if (values.containsKey(DEBUG_SETTING)
+          || !String.valueOf(e.getMessage()).contains(">>> '" + DEBUG_SETTING)) {
+        throw e;
+      }
+      return start.apply(this);
+    }
   }
 
   /** Makes every acknowledged write outlive a kill, as far as the scenario left that open. */

@@ -11,6 +11,8 @@ import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.Sockets;
 import io.redquake.workloads.api.RunException;
 import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,6 +33,7 @@ import org.testcontainers.utility.MountableFile;
 
 /** A server in a container. Its port on loopback is fixed, so that it outlasts a restart. */
 final class ServerContainer implements StartedServer {
+  private static final String UNIX = "unix://";
   private static final String CONFIG_FILE = "/redquake.conf";
   private static final String DATA_FOLDER = "/data";
   private static final int READ_WRITE_FOR_ALL = 0b110_110_110;
@@ -42,19 +45,31 @@ final class ServerContainer implements StartedServer {
   private final ServerConfig config;
   private final Endpoint endpoint;
 
-  private ServerContainer(String image, ServerConfig given, boolean resp3) throws IOException {
-    docker = DockerClientFactory.instance().client();
-    String engine = DockerClientFactory.instance().getTransportConfig().getDockerHost().toString();
-    String wanted = System.getenv().getOrDefault("DOCKER_HOST", "");
-    if (wanted.startsWith("unix://") && !wanted.equals(engine)) {
-      // Testcontainers goes on to any other engine that it can find.
-      throw new IOException("no engine answers at " + wanted);
+  /** With a bridge, a container has a network of its own; without, the host's. */
+  private record Engine(String host, DockerClient client, boolean bridged) {
+    static Engine find() throws IOException {
+      String wanted = System.getenv().getOrDefault("DOCKER_HOST", "");
+      requireListenerAt(wanted);
+      String host = DockerClientFactory.instance().getTransportConfig().getDockerHost().toString();
+      if (wanted.startsWith(UNIX) && !wanted.equals(host)) {
+        throw new IOException("what listens at " + wanted + " is no engine");
+      }
+      // Only now, since this starts Testcontainers' own containers.
+      DockerClient client = DockerClientFactory.instance().client();
+      return new Engine(
+          host,
+          client,
+          client.listNetworksCmd().exec().stream().anyMatch(net -> "bridge".equals(net.getName())));
     }
+  }
+
+  private ServerContainer(Engine engine, String image, ServerConfig config, boolean resp3)
+      throws IOException {
+    this.config = config;
+    docker = engine.client();
     container = new Container(image);
-    int port = Ports.free(given);
-    boolean bridged =
-        docker.listNetworksCmd().exec().stream().anyMatch(net -> "bridge".equals(net.getName()));
-    config = bridged ? forBridge(given) : given.withDefault("enable-debug-command", "local");
+    int port = Ports.free(config);
+    boolean bridged = engine.bridged();
     endpoint =
         Endpoint.loopback(port)
             .with(new Endpoint.Login(null, config.password().orElse(null), 0, resp3));
@@ -83,11 +98,23 @@ final class ServerContainer implements StartedServer {
         });
     // Testcontainers' own reaper may be switched off, and takes seconds.
 
-    guard = new Guard(List.of("docker", "--host", engine, "rm", "--force", "--volumes", name));
+    guard =
+        new Guard(List.of("docker", "--host", engine.host(), "rm", "--force", "--volumes", name));
   }
 
   static ServerContainer start(String image, ServerConfig config, boolean resp3) {
-    ServerContainer server = ask("start " + image, () -> new ServerContainer(image, config, resp3));
+    Engine engine = ask("start " + image, Engine::find);
+    // On a bridge, other containers can reach this one, and DEBUG must be open to the gateway.
+    ServerConfig guarded =
+        engine.bridged() ? config.withDefault("requirepass", UUID.randomUUID().toString()) : config;
+    return guarded.startWithDebug(
+        engine.bridged() ? "yes" : "local", all -> startAndAwait(engine, image, all, resp3));
+  }
+
+  private static ServerContainer startAndAwait(
+      Engine engine, String image, ServerConfig config, boolean resp3) {
+    ServerContainer server =
+        ask("start " + image, () -> new ServerContainer(engine, image, config, resp3));
     try {
       ask("start " + image, server.container::startAndGetId);
       Readiness.await(server, () -> false);
@@ -180,11 +207,15 @@ final class ServerContainer implements StartedServer {
     }
   }
 
-  /** Other containers can reach this one, and DEBUG must be open to the bridge's gateway. */
-  private static ServerConfig forBridge(ServerConfig given) {
-    return given
-        .withDefault("enable-debug-command", "yes")
-        .withDefault("requirepass", UUID.randomUUID().toString());
+  /** Testcontainers would go on to any other engine that it can find. */
+  static void requireListenerAt(String dockerHost) throws IOException {
+    if (dockerHost.startsWith(UNIX)) {
+      try {
+        SocketChannel.open(UnixDomainSocketAddress.of(dockerHost.substring(UNIX.length()))).close();
+      } catch (IOException e) {
+        throw new IOException("no engine answers at " + dockerHost + ": " + e.getMessage());
+      }
+    }
   }
 
   /** The image's own server program, if its command names one, and then the file. */

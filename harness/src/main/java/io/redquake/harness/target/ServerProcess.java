@@ -39,7 +39,7 @@ final class ServerProcess implements StartedServer {
 
   private ServerProcess(Guard guard, Program program, Launch launch) throws IOException {
     this.guard = guard;
-    config = launch.config().withDefault("enable-debug-command", "local");
+    config = launch.config();
     int port = Ports.free(config);
     endpoint =
         Endpoint.loopback(port)
@@ -66,11 +66,11 @@ final class ServerProcess implements StartedServer {
               + program
               + (program.isAbsolute() ? ": there is no program there" : ": it is not on PATH"));
     }
-    return startAndAwait(_ -> List.of(program.toString()), launch);
+    return startWithDebug(_ -> List.of(program.toString()), launch);
   }
 
   static ServerProcess startReference(Launch launch) {
-    return startAndAwait(ServerProcess::referenceCommand, launch);
+    return startWithDebug(ServerProcess::referenceCommand, launch);
   }
 
   @Override
@@ -140,6 +140,15 @@ final class ServerProcess implements StartedServer {
   public void close() {
     guard.close();
     process.destroyForcibly().onExit().join();
+  }
+
+  private static ServerProcess startWithDebug(Program program, Launch launch) {
+    return launch
+        .config()
+        .startWithDebug(
+            "local",
+            config ->
+                startAndAwait(program, new Launch(config, launch.arguments(), launch.resp3())));
   }
 
   private static ServerProcess startAndAwait(Program program, Launch launch) {

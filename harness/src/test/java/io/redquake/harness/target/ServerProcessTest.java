@@ -91,6 +91,23 @@ class ServerProcessTest {
     assertThat(Readiness.of(endpoint)).isEqualTo(Readiness.State.UNAVAILABLE);
   }
 
+  /** The script renames the setting, so that Redis 7 rejects it in the words of Redis 6. */
+  @Test
+  void aServerThatLacksTheSettingForDebugStartsWithoutIt(@TempDir Path folder) throws IOException {
+    Path script = folder.resolve("older-server");
+    Files.writeString(
+        script,
+        "#!/bin/sh\nsed -i s/enable-debug-command/\\&-unknown/ \"$1\"\nexec '"
+            + redis
+            + "' \"$@\"\n");
+    assertThat(script.toFile().setExecutable(true)).isTrue();
+    try (Target target = start(script.toString(), Map.of())) {
+      assertThat(target.settings()).isEmpty();
+    }
+    assertThatThrownBy(() -> start(script.toString(), Map.of("enable-debug-command", "no")))
+        .hasMessageContaining("Bad directive");
+  }
+
   private static Target start(String program, Map<String, ?> config) {
     return TargetSpec.read(Settings.of(Map.of("use", "process:" + program, "config", config)))
         .start(false);
