@@ -60,7 +60,7 @@ final class Episode {
 
   /** The prefix of this fault's keys. */
   String keys() {
-    return stage.keys(entry, shard());
+    return stage.keys(entry);
   }
 
   Layout layout() {
@@ -69,6 +69,11 @@ final class Episode {
 
   Layout.Shard shard() {
     return entry.choice().shard(layout);
+  }
+
+  /** The slots of its shard when no fault has moved any. */
+  List<Layout.SlotRange> homeSlots() {
+    return entry.choice().shard(stage.nodes.first()).slots();
   }
 
   /** The node of a fault that takes one. */
@@ -87,6 +92,10 @@ final class Episode {
 
   boolean isActiveSince(long runNanos) {
     return endNanos < 0 || endNanos >= runNanos;
+  }
+
+  private boolean keepsNodeAway() {
+    return endNanos < 0 && entry.kind().reach().needsStartedServers();
   }
 
   ServerControl server() {
@@ -129,7 +138,9 @@ final class Episode {
       startNanos = stage.clock.getAsLong();
       stage.active.add(this);
       if (!entry.kind().reach().isTraffic() && aim != null) {
-        stage.lastOnNode.put(aim.address(), this);
+        // A failover is timed from when the node went away, whatever else befalls it meanwhile.
+        stage.lastOnNode.merge(
+            aim.address(), this, (earlier, later) -> earlier.keepsNodeAway() ? earlier : later);
       }
       long startMillis = (startNanos - stage.originNanos) / 1_000_000;
       stage.write(new Fact.FaultStart(id, kind(), entry.description(), startMillis));

@@ -85,12 +85,7 @@ public final class FaultPlan {
     return number == 1
         ? this
         : new FaultPlan(
-            lanes.stream()
-                .map(lane ->
-                    lane.stream()
-                        .map(slot -> new Slot(slot.id(), slot.entry().witnessed(), slot.at()))
-                        .toList())
-                .toList(),
+            lanes.stream().map(lane -> lane.stream().map(Slot::witnessed).toList()).toList(),
             entries.stream().map(Entry::witnessed).toList(),
             seed);
   }
@@ -197,7 +192,7 @@ public final class FaultPlan {
       Endpoint node = entry.choice().node(layout);
       if (episodes > 0 && !entry.kind().reach().isTraffic()) {
         try (Session session = SocketSession.open(node, Stage.REPLY_LIMIT)) {
-          entry.fault().prepare(session, stage.keys(entry, shard), (int) episodes);
+          entry.fault().prepare(session, stage.keys(entry), (int) episodes);
         }
         entry.fault().prepare(stage, shard);
       }

@@ -1,7 +1,10 @@
 package io.redquake.harness.fault;
 
+import static java.util.stream.Collectors.joining;
+
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.fault.Timetable.Slot;
+import io.redquake.reports.facts.Fact;
 import io.redquake.workloads.api.CheckContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -156,12 +159,29 @@ public final class FaultRun implements AutoCloseable {
 
   private void runLane(List<Slot> lane) {
     Map<Integer, Integer> earlier = new HashMap<>();
+    List<Slot> crowdedOut = new ArrayList<>();
     for (Slot slot : lane) {
-      if (!stage.waitUntil(stage.originNanos + slot.at().toNanos())) {
-        return;
+      Duration now = Duration.ofNanos(stage.clock.getAsLong() - stage.originNanos);
+      boolean isLate = !earlier.isEmpty() && now.compareTo(slot.at()) > 0;
+      if (isLate && (stage.isStopping() || now.compareTo(slot.latest()) > 0)) {
+        crowdedOut.add(slot);
+      } else if (stage.waitUntil(stage.originNanos + slot.at().toNanos())) {
+        int repeat = earlier.merge(slot.entry().number(), 1, Integer::sum) - 1;
+        new Episode(stage, slot, repeat).play();
       }
-      int repeat = earlier.merge(slot.entry().number(), 1, Integer::sum) - 1;
-      new Episode(stage, slot, repeat).play();
     }
+    if (!crowdedOut.isEmpty()) {
+      stage.write(omission(crowdedOut, lane.size()));
+    }
+  }
+
+  /** A run with fewer faults than the scenario counted out cannot pass. */
+  private static Fact omission(List<Slot> slots, int planned) {
+    String kinds =
+        slots.stream().map(slot -> slot.entry().kind().name()).distinct().collect(joining(", "));
+    String text =
+        "%s of %s planned faults (%s) did not happen, since those before them took too long."
+            .formatted(Words.count(slots.size()), Words.count(planned), kinds);
+    return slots.getFirst().isCounted() ? new Fact.Doubt(text) : new Fact.Note(text);
   }
 }

@@ -23,11 +23,13 @@ final class Nodes implements AutoCloseable {
   private final Seeds seeds;
   private final Discovery discovery;
   private final Map<Endpoint.Address, ServerControl> controls = new HashMap<>();
+  private final Layout first;
   private volatile Layout known;
 
   Nodes(Target target) {
     seeds = target.seeds();
-    known = Discovery.of(seeds, FIRST_LIMIT);
+    first = Discovery.of(seeds, FIRST_LIMIT);
+    known = first;
     discovery = new Discovery(seeds, ASKING_LIMIT);
     target.processes().forEach((node, server) -> controls.put(node, new ServerControl(server)));
   }
@@ -38,6 +40,11 @@ final class Nodes implements AutoCloseable {
 
   boolean areCluster() {
     return seeds instanceof Seeds.Cluster;
+  }
+
+  /** As it was before any fault, and so with every slot at home. */
+  Layout first() {
+    return first;
   }
 
   /** Empty if nobody can tell just now. */

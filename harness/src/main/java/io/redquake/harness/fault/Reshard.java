@@ -2,9 +2,12 @@ package io.redquake.harness.fault;
 
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.SocketSession;
+import io.redquake.harness.target.Info;
 import io.redquake.harness.target.TargetSpec;
 import io.redquake.harness.target.Topology;
+import io.redquake.harness.topology.Discovery;
 import io.redquake.harness.topology.Layout;
+import io.redquake.harness.topology.Seeds;
 import io.redquake.harness.topology.Slots;
 import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.workloads.api.RunException;
@@ -25,11 +28,17 @@ import java.util.stream.IntStream;
 record Reshard(int slots, Duration length) implements Fault {
   private static final int KEYS_PER_MIGRATE = 10;
   private static final int MIGRATE_LIMIT_MILLIS = 30_000;
+  private static final Duration AGREEMENT_LIMIT = Duration.ofSeconds(30);
+  private static final Duration ASKING_LIMIT = Duration.ofSeconds(2);
 
   private record Node(Endpoint endpoint, Session session, String id) implements AutoCloseable {
     static Node open(Endpoint endpoint) {
       Session session = SocketSession.open(endpoint, Stage.REPLY_LIMIT);
       return new Node(endpoint, session, session.call("CLUSTER", "MYID").text());
+    }
+
+    long epoch(String field) {
+      return Info.parse(session.call("CLUSTER", "INFO").text()).number(field);
     }
 
     @Override
@@ -71,38 +80,61 @@ record Reshard(int slots, Duration length) implements Fault {
 
   @Override
   public void run(Episode episode) {
-    List<Layout.Shard> shards = episode.layout().shards();
-    Layout.Shard next = shards.get((shards.indexOf(episode.shard()) + 1) % shards.size());
-    try (Node from = Node.open(episode.node());
-        Node to = Node.open(next.primary())) {
-      List<Integer> chosen = fullest(from.session(), episode.shard());
-      Duration step = length.dividedBy(2L * Math.max(1, chosen.size()));
-      episode.begin();
-      episode.expectHealing();
-      int moved = 0;
-      long keys = 0;
-      try {
-        while (moved < chosen.size() && episode.holdUntil(step.multipliedBy(moved))) {
-          keys += move(chosen.get(moved++), from, to);
-        }
-      } finally {
-        episode.effect(
-            keys > 0,
-            "moved %s slots with %s keys to %s"
-                .formatted(Words.count(moved), Words.count(keys), to.endpoint()));
+    // Nodes that take over slots at the same time can get the same epoch, and then drop keys.
+    synchronized (episode.stage.resharding) {
+      episode.connect().close();
+      List<Layout.Shard> shards = episode.layout().shards();
+      Layout.Shard next = shards.get((shards.indexOf(episode.shard()) + 1) % shards.size());
+      try (Node from = Node.open(episode.node());
+          Node to = Node.open(next.primary())) {
+        thereAndBack(episode, from, to);
       }
-      for (int back = 0; back < moved; back++) {
-        var _ = episode.holdUntil(step.multipliedBy(moved + back));
-        var _ = move(chosen.get(back), to, from);
-      }
-      episode.healing(true, "and back");
+      boolean agreed = Episode.eventually(AGREEMENT_LIMIT, () -> allSeeSlotsAtHome(episode));
+      episode.healing(agreed, agreed ? "and back" : "not every primary sees them back");
     }
   }
 
+  private void thereAndBack(Episode episode, Node from, Node to) {
+    List<Integer> chosen = fullest(from.session(), episode.homeSlots());
+    Duration step = length.dividedBy(2L * Math.max(1, chosen.size()));
+    episode.begin();
+    episode.expectHealing();
+    int moved = 0;
+    long keys = 0;
+    try {
+      while (moved < chosen.size() && episode.holdUntil(step.multipliedBy(moved))) {
+        keys += move(chosen.get(moved++), from, to);
+      }
+    } finally {
+      episode.effect(
+          keys > 0,
+          "moved %s slots with %s keys to %s"
+              .formatted(Words.count(moved), Words.count(keys), to.endpoint()));
+    }
+    for (int back = 0; back < moved; back++) {
+      var _ = episode.holdUntil(step.multipliedBy(moved + back));
+      var _ = move(chosen.get(back), to, from);
+    }
+    episode.end();
+  }
+
+  /** A primary that another fault keeps from answering has no say. */
+  private static boolean allSeeSlotsAtHome(Episode episode) {
+    return episode.layout().primaries().stream()
+        .allMatch(primary -> {
+          try {
+            return Discovery.of(new Seeds.Cluster(List.of(primary)), ASKING_LIMIT).shards().stream()
+                .anyMatch(shard -> shard.slots().equals(episode.homeSlots()));
+          } catch (RunException _) {
+            return episode.overlaps();
+          }
+        });
+  }
+
   /** A shard keeps its first slot: without any it would become a replica. */
-  private List<Integer> fullest(Session session, Layout.Shard shard) {
+  private List<Integer> fullest(Session session, List<Layout.SlotRange> ranges) {
     int[] owned =
-        shard.slots().stream()
+        ranges.stream()
             .flatMapToInt(range -> IntStream.rangeClosed(range.first(), range.last()))
             .skip(1)
             .toArray();
@@ -120,6 +152,11 @@ record Reshard(int slots, Duration length) implements Fault {
 
   /** Returns how many keys it moved. The other nodes learn of the new owner by gossip. */
   private static long move(int slot, Node from, Node to) {
+    // The new owner's claim wins only if its epoch is chosen in knowledge of the old owner's.
+    long epoch = from.epoch("cluster_my_epoch");
+    if (!Episode.eventually(AGREEMENT_LIMIT, () -> to.epoch("cluster_current_epoch") >= epoch)) {
+      throw new RunException(to.endpoint() + " does not hear from " + from.endpoint());
+    }
     to.session().call("CLUSTER", "SETSLOT", slot, "IMPORTING", from.id());
     from.session().call("CLUSTER", "SETSLOT", slot, "MIGRATING", to.id());
     long moved = 0;

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.RunClock;
 import io.redquake.harness.target.Target;
-import io.redquake.harness.topology.Layout;
 import io.redquake.harness.topology.Slots;
 import io.redquake.reports.facts.Fact;
 import io.redquake.workloads.api.CheckContext;
@@ -48,6 +47,7 @@ final class Stage {
   final Map<String, BladeAgent> agents = new ConcurrentHashMap<>();
 
   final Object backgroundJobs = new Object();
+  final Object resharding = new Object();
 
   volatile boolean anyBegun;
 
@@ -79,14 +79,14 @@ final class Stage {
     this.nodes = nodes;
   }
 
-  /** The prefix of a fault's keys. On a cluster, a hash tag puts them all on {@code shard}. */
-  String keys(Timetable.Entry entry, Layout.Shard shard) {
+  /** The prefix of a fault's keys. On a cluster, a hash tag puts them all on its shard. */
+  String keys(Timetable.Entry entry) {
     String keys = keyPrefix + "fault:" + entry.number() + ":";
     if (!nodes.areCluster()) {
       return keys;
     }
     // A shard's first slot is the one that 'reshard' never moves.
-    int slot = shard.slots().getFirst().first();
+    int slot = entry.choice().shard(nodes.first()).slots().getFirst().first();
     return keys
         + "{"
         + IntStream.iterate(0, n -> n + 1)

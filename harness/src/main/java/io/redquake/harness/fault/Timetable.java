@@ -42,8 +42,14 @@ final class Timetable {
    * One time at which a fault is due, from the start of the measured phase.
    *
    * @param id the same in every generator of a run
+   * @param latest the last start from which it ends within the run
+   * @param isCounted whether the scenario says how often it must happen
    */
-  record Slot(int id, Entry entry, Duration at) {}
+  record Slot(int id, Entry entry, Duration at, Duration latest, boolean isCounted) {
+    Slot witnessed() {
+      return new Slot(id, entry.witnessed(), at, latest, isCounted);
+    }
+  }
 
   private final Duration duration;
   private final SplittableRandom seeds;
@@ -79,7 +85,7 @@ final class Timetable {
       if (times.orElse(1) > 1) {
         throw settings.problem("times", "'times' needs 'every', the time from start to start");
       }
-      return List.of(slot(entry, at));
+      return List.of(slot(entry, at, true));
     }
     Duration period = every.get();
     if (period.compareTo(length) <= 0) {
@@ -91,7 +97,7 @@ final class Timetable {
     for (Duration next = at;
         fits(next, length, duration) && slots.size() < times.orElse(Integer.MAX_VALUE);
         next = next.plus(period)) {
-      slots.add(slot(entry, next));
+      slots.add(slot(entry, next, times.isPresent()));
     }
     return slots;
   }
@@ -121,7 +127,7 @@ final class Timetable {
         break;
       }
       Entry drawn = fitting.get(random.nextInt(fitting.size()));
-      slots.add(slot(drawn, start));
+      slots.add(slot(drawn, start, false));
       next = start.plus(drawn.fault().length());
     }
     if (slots.isEmpty()) {
@@ -151,13 +157,13 @@ final class Timetable {
     return entry;
   }
 
-  private Slot slot(Entry entry, Duration at) {
+  private Slot slot(Entry entry, Duration at, boolean isCounted) {
     if (++episodes > MAX_EPISODES) {
       throw entry
           .source()
           .problem("every", "faults may happen at most " + Words.count(MAX_EPISODES) + " times");
     }
-    return new Slot(episodes - 1, entry, at);
+    return new Slot(episodes - 1, entry, at, duration.minus(entry.fault().length()), isCounted);
   }
 
   private void requireWithinRun(Settings settings, String key, Duration at, Duration length) {

@@ -9,9 +9,13 @@ import java.util.Map;
 public record Info(Map<String, String> fields) {
   public static Info of(Session session, String section) {
     ReplyReader reply = session.attempt("INFO", section);
+    return parse(reply.isError() ? "" : reply.text());
+  }
+
+  /** Lines of {@code name:value}, as CLUSTER INFO also has them. */
+  public static Info parse(String text) {
     Map<String, String> fields = new HashMap<>();
-    (reply.isError() ? "" : reply.text())
-        .lines()
+    text.lines()
         .map(line -> line.split(":", 2))
         .filter(parts -> parts.length == 2)
         .forEach(parts -> fields.put(parts[0], parts[1]));

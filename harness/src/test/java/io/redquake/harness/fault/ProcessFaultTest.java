@@ -125,6 +125,23 @@ class ProcessFaultTest {
   }
 
   @Test
+  void repeatsThatNeverCameAreReportedAndCountedOnesKeepTheRunFromPassing() {
+    String slow = "{kind: exec, start: [sleep, 300], every: 1ms, %s}";
+    try (Rig rig =
+        Rig.onRedis(slow.formatted("times: 3") + ", " + slow.formatted("at: 599990ms"))) {
+      // The second entry's ten repeats begin now, in the last moment of the run.
+      rig.run.start(rig.clock.getAsLong() - Rig.RUN.minusMillis(10).toNanos());
+      Rig.await("both to begin", () -> rig.run.active().size() == 2);
+      rig.run.stop();
+      assertThat(rig.facts)
+          .filteredOn(Fact.Doubt.class::isInstance)
+          .singleElement()
+          .matches(doubt -> doubt.toString().contains("2 of 3 planned faults (exec) did not"));
+      assertThat(rig.facts).filteredOn(Fact.Note.class::isInstance).hasSize(1);
+    }
+  }
+
+  @Test
   void aCutLogLosesItsLastTransactionWhole() {
     try (Rig rig = Rig.onRedis("{kind: truncate-aof, for: 0}")) {
       rig.ask("SET", "first", 1);

@@ -60,7 +60,10 @@ class TopologyFaultTest {
 
   @Test
   void sentinelReplacesAKilledPrimaryAndTheDelayedWritesAreGone() {
-    String faults = "{kind: replication-delay, delay: 5m}, {kind: kill, at: 1500ms, for: 5m}";
+    // The pause of a server that is gone is not what the failover is timed from.
+    String faults =
+        "{kind: replication-delay, delay: 5m}, {kind: kill, at: 1500ms, for: 5m},"
+            + " {kind: pause, at: 1800ms, for: 1ms}";
     try (Rig rig = group(redis, "sentinel, failover-after: 500ms", faults)) {
       Endpoint old = shard(rig, 0).primary();
       rig.start();

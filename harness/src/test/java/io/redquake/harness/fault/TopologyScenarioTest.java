@@ -101,16 +101,22 @@ class TopologyScenarioTest {
   }
 
   @Test
-  void slotsMoveUnderLoadWithoutAnError() {
-    String shorter =
-        "reshard --duration 3s --warmup 0 --rate 300 --timeout 30s --keys 2000 --set faults.0.at=0"
-            + " --set faults.0.for=2s --set faults.0.slots=20";
-
-    Cli.Result run = Cli.run(scratch, Cli.flags(shorter));
-
-    assertThat(run.json().requiredAt("/errorShare").asDouble()).as(run.output()).isZero();
-    assertThat(run.json().at("/faults/0/tookEffect").asBoolean()).isTrue();
-    assertThat(run.json().at("/checks").findValuesAsString("outcome")).containsOnly("valid");
+  void everyWorkloadPassesWhileSlotsInUseMove() {
+    String flags =
+        "reshard --duration 5s --warmup 0 --rate 1500 --timeout 30s --connections 8"
+            + " --workload cache,batch,register,counter,transfer,optimistic,list-append,stock,"
+            + "rate-limit,lock,queue,leaderboard,expiry,bigkey"
+            + " --set workloads.cache.keys=100 --set workloads.bigkey.weight=0.05 --set";
+    String faults = "faults=[{kind: reshard, for: 1s, slots: 20}]";
+    Cli.Result run = Cli.run(scratch, Cli.flags(flags), faults);
+    JsonNode result = run.json();
+    assertThat(result.requiredAt("/errorShare").asDouble()).as(run.output()).isZero();
+    assertThat(result.at("/faults/0/healed").asBoolean()).as(run.output()).isTrue();
+    assertThat(result.at("/checks").findValuesAsString("outcome")).containsOnly("valid");
+    assertThat(result.at("/nodes").findValues("redirects")).anyMatch(count -> count.asLong() > 0);
+    assertThat(result.at("/nodes").findValues("share"))
+        .hasSize(3)
+        .allMatch(share -> share.asDouble() >= 0.2);
   }
 
   @Test
