@@ -28,7 +28,7 @@ class ManualTest {
       Pattern.compile("kind: *(exec|jvm|chaosblade)|rediss?://|-sentinel://|unix://|docker:");
 
   private static final Pattern TIME =
-      Pattern.compile("\\b(warmup|duration|at|for|every): *([0-9.]+[a-z]+)");
+      Pattern.compile("\\b(warmup|duration|at|for|every|gap): *([0-9.]+[a-z]+)");
   private static final Pattern AMOUNT = Pattern.compile("(?m)\\b(rate|from|to|keys): [0-9]{4,}$");
 
   @TempDir Path scratch;
