@@ -285,6 +285,7 @@ class CrashTest {
     try (ServerProcess server = new ServerProcess(folder, ALWAYS);
         TestClient reader = server.connect();
         TestClient scripter = server.connect()) {
+      assertThat(scripter.call("EVAL", "return 1", 0)).isEqualTo(1L);
       reader.call("SET", "large", new byte[200_000]);
       limitFileSize(prlimit, server, "100000");
       reader.sendRaw("SET a lost\r\nGET large\r\n");
@@ -296,8 +297,22 @@ class CrashTest {
       String slow = "redis.call('set', 'b', ('x'):rep(20000)) for i = 1, 2e7 do end";
       scripter.sendRaw(
           new RespWriter().command("SET", "a", "fits").command("EVAL", slow, 0).toByteArray());
-      assertThatThrownBy(() -> List.of(scripter.read(), "" + scripter.read()))
-          .isInstanceOf(UncheckedIOException.class);
+      assertThatThrownBy(scripter::read).isInstanceOf(UncheckedIOException.class);
+      try (TestClient other = server.connect()) {
+        assertThat(other.run("SET c 1")).asString().startsWith("-MISCONF");
+      }
+    }
+  }
+
+  @Test
+  void aDiskTooFullToUnpackLuaFailsTheScriptAlone() throws Exception {
+    Path prlimit = Programs.onPath("prlimit");
+    try (ServerProcess server = new ServerProcess(folder);
+        TestClient client = server.connect()) {
+      limitFileSize(prlimit, server, "50000");
+      assertThat(client.call("EVAL", "return 1", 0)).asString().contains("Lua cannot be loaded");
+      limitFileSize(prlimit, server, "unlimited");
+      assertThat(client.call("EVAL", "return 1", 0)).isEqualTo(1L);
     }
   }
 

@@ -5,9 +5,6 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -15,9 +12,6 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 
 /**
  * Lua's C functions, linked when the first script arrives. Pointers travel as {@code long}.
@@ -27,7 +21,7 @@ import java.nio.file.StandardCopyOption;
  */
 final class LuaApi {
   private static final Linker LINKER = Linker.nativeLinker();
-  private static final SymbolLookup LIBRARY = load();
+  private static final SymbolLookup LIBRARY = LuaBinary.load();
 
   /** All of memory, for reading what Lua points at. */
   static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
@@ -178,28 +172,5 @@ final class LuaApi {
       case 'D' -> JAVA_DOUBLE;
       default -> ADDRESS;
     };
-  }
-
-  private static SymbolLookup load() {
-    String architecture = System.getProperty("os.arch");
-    String name =
-        System.mapLibraryName(
-            switch (architecture) {
-              case "amd64", "x86_64" -> "lua5164";
-              case "aarch64" -> "lua51arm64";
-              default -> throw new UnsupportedOperationException("No Lua for " + architecture);
-            });
-    try (InputStream packed = LuaApi.class.getResourceAsStream("/" + name)) {
-      Path file = Files.createTempFile("redquake-", name);
-      try {
-        Files.copy(packed, file, StandardCopyOption.REPLACE_EXISTING);
-        return SymbolLookup.libraryLookup(file, Arena.global());
-      } finally {
-        // At once, since a server that is killed cleans nothing up.
-        boolean _ = file.toFile().delete();
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot unpack " + name, e);
-    }
   }
 }

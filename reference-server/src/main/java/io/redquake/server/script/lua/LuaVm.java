@@ -67,6 +67,8 @@ public final class LuaVm implements AutoCloseable {
       LongSupplier limitBytes,
       BooleanSupplier shouldStop,
       Consumer<LuaVm> redisTables) {
+    // Before LuaApi needs it: a class whose initializer fails stays broken, and throws Errors.
+    LuaBinary.load();
     this.shouldStop = shouldStop;
     this.chunkName = arena.allocateFrom("@" + chunkName).address();
     main = LuaApi.newState();
