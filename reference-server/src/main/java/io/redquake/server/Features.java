@@ -3,6 +3,7 @@ package io.redquake.server;
 import io.redquake.server.chaos.ChaosCommands;
 import io.redquake.server.command.AdminCommands;
 import io.redquake.server.command.ClientCommands;
+import io.redquake.server.command.ClusterCommands;
 import io.redquake.server.command.ConfigCommands;
 import io.redquake.server.command.ConnectionCommands;
 import io.redquake.server.command.DatabaseCommands;
@@ -41,6 +42,7 @@ final class Features {
     StringCommands.register(server);
     StringEditCommands.register(server);
     TransactionCommands.register(server);
+    ClusterCommands.register(server);
     ConfigCommands.register(server);
     TableCommands.register(server);
     DiagnosticCommands.register(server);

@@ -176,6 +176,15 @@ class ReplicationTest {
     assertThat(replica.run("GET a")).isEqualTo("1");
   }
 
+  @Test
+  void clientsThatLookForAClusterAreAnsweredAsByRedis() throws IOException {
+    Node reference = start("reference");
+    Node redis = start("redis");
+    for (String command : List.of("CLUSTER SLOTS", "CLUSTER INFO", "READONLY", "ASKING")) {
+      assertThat(reference.run(command)).isEqualTo(redis.run(command));
+    }
+  }
+
   private static void write(Node primary, Random random, int count) {
     for (int i = 0; i < count; i++) {
       String lines = WRITES.get(random.nextInt(WRITES.size())).replace("#", "" + random.nextInt(5));
