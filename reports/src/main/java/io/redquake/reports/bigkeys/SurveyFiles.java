@@ -4,11 +4,17 @@ import io.redquake.reports.store.RunFiles;
 import io.redquake.reports.text.Show;
 import java.io.IOException;
 import java.io.Writer;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.PrettyPrinter;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.DefaultPrettyPrinter;
 
 /** A survey for programs and spreadsheets, written key by key since there may be many. */
 public final class SurveyFiles {
@@ -17,37 +23,46 @@ public final class SurveyFiles {
 
   private SurveyFiles() {}
 
+  /** Without Jackson's data binding, which takes longer to start than a million keys to read. */
   public static void json(Survey survey, Writer out) {
-    try (JsonGenerator json = RunFiles.JSON.writerWithDefaultPrettyPrinter().createGenerator(out)) {
+    ObjectWriteContext indented =
+        new ObjectWriteContext.Base() {
+          @Override
+          public PrettyPrinter getPrettyPrinter() {
+            return new DefaultPrettyPrinter();
+          }
+        };
+    try (JsonGenerator json = new JsonFactory().createGenerator(indented, out)) {
       json.writeStartObject()
           .writeNumberProperty("format", RunFiles.FORMAT)
           .writeStringProperty("source", survey.source())
           .writeBooleanProperty("complete", survey.complete())
-          .writePOJOProperty("limits", survey.limits())
           .writeNumberProperty("scanned", survey.scanned())
-          .writeNumberProperty("found", survey.found())
-          .writeArrayPropertyStart("keys");
-      survey.keys().forEach(key -> write(key, json));
-      json.writeEndArray().writeArrayPropertyStart("prefixes");
-      for (Survey.Group group : survey.byPrefix()) {
-        totals(group, json).writeStringProperty("prefix", group.first().prefix()).writeEndObject();
-      }
-      json.writeEndArray().writeArrayPropertyStart("expiringTogether");
-      for (Survey.Group group : survey.expiringTogether()) {
-        totals(group, json)
-            .writePOJOProperty("ttlMillis", group.first().ttlMillis())
-            .writePOJOProperty(
-                "keys", group.keys().stream().map(key -> key.name().shown()).toList())
-            .writeEndObject();
-      }
-      json.writeEndArray().writeArrayPropertyStart("hotKeys");
-      for (HotKey key : survey.hotKeys()) {
-        named(key.name(), key.database(), json)
-            .writeNumberProperty("uses", key.uses())
-            .writeStringProperty("source", Show.word(key.source()))
-            .writeEndObject();
-      }
-      json.writeEndArray().writePOJOProperty("notes", survey.notes()).writeEndObject();
+          .writeNumberProperty("found", survey.found());
+      objects("keys", survey.keys(), json, key -> write(key, json));
+      objects(
+          "prefixes",
+          survey.byPrefix(),
+          json,
+          group -> totals(group, json).writeStringProperty("prefix", group.first().prefix()));
+      objects(
+          "expiringTogether",
+          survey.expiringTogether(),
+          json,
+          group -> {
+            number("ttlMillis", group.first().ttlMillis(), totals(group, json));
+            texts("keys", group.keys().stream().map(key -> key.name().shown()).toList(), json);
+          });
+      objects(
+          "hotKeys",
+          survey.hotKeys(),
+          json,
+          key ->
+              named(key.name(), key.database(), json)
+                  .writeNumberProperty("uses", key.uses())
+                  .writeStringProperty("source", Show.word(key.source())));
+      texts("notes", survey.notes(), json);
+      json.writeEndObject();
     }
   }
 
@@ -79,29 +94,43 @@ public final class SurveyFiles {
   }
 
   private static void write(BigKey key, JsonGenerator json) {
-    named(key.name(), key.database(), json)
-        .writeStringProperty("type", key.type())
-        .writePOJOProperty("elements", key.elements())
-        .writePOJOProperty("bytes", key.bytes())
-        .writeBooleanProperty("estimated", key.estimated())
-        .writePOJOProperty("encoding", key.encoding())
-        .writePOJOProperty("ttlMillis", key.ttlMillis())
+    named(key.name(), key.database(), json).writeStringProperty("type", key.type());
+    number("elements", key.elements(), json);
+    number("bytes", key.bytes(), json);
+    number("ttlMillis", key.ttlMillis(), json);
+    json.writeBooleanProperty("estimated", key.estimated())
+        .writeStringProperty("encoding", key.encoding())
         .writeStringProperty("severity", severity(key))
-        .writePOJOProperty("node", key.node().isEmpty() ? null : key.node())
-        .writeStringProperty("advice", key.advice())
-        .writeEndObject();
+        .writeStringProperty("node", key.node().isEmpty() ? null : key.node())
+        .writeStringProperty("advice", key.advice());
+  }
+
+  private static <T> void objects(String name, List<T> items, JsonGenerator json, Consumer<T> fields) {
+    json.writeArrayPropertyStart(name);
+    for (T item : items) {
+      json.writeStartObject();
+      fields.accept(item);
+      json.writeEndObject();
+    }
+    json.writeEndArray();
+  }
+
+  private static void texts(String name, List<String> texts, JsonGenerator json) {
+    json.writeName(name).writeArray(texts.toArray(String[]::new), 0, texts.size());
+  }
+
+  private static void number(String name, @Nullable Long value, JsonGenerator json) {
+    var _ = value == null ? json.writeNullProperty(name) : json.writeNumberProperty(name, value.longValue());
   }
 
   private static JsonGenerator named(KeyName name, long database, JsonGenerator json) {
-    return json.writeStartObject()
-        .writeStringProperty("key", name.shown())
+    return json.writeStringProperty("key", name.shown())
         .writeStringProperty("keyBase64", name.base64())
         .writeNumberProperty("database", database);
   }
 
   private static JsonGenerator totals(Survey.Group group, JsonGenerator json) {
-    return json.writeStartObject()
-        .writeNumberProperty("count", group.keys().size())
+    return json.writeNumberProperty("count", group.keys().size())
         .writeNumberProperty("elements", group.elements())
         .writeNumberProperty("bytes", group.bytes());
   }
