@@ -16,18 +16,21 @@ final class Crc64 {
   private Crc64() {}
 
   static long update(long before, byte[] bytes, int offset, int length) {
+    long[] tables = TABLES;
     long crc = before;
     int at = offset;
     int end = offset + length;
     for (; end - at >= Long.BYTES; at += Long.BYTES) {
       long word = crc ^ (long) LONGS.get(bytes, at);
-      crc = 0;
-      for (int i = 0; i < Long.BYTES; i++) {
-        crc ^= TABLES[(7 - i) * 256 + ((int) (word >>> (8 * i)) & 0xff)];
-      }
+      // Spelled out, since a short run has only the first compiler, which unrolls no loop.
+      crc =
+          (tables[7 * 256 + ((int) word & 0xff)] ^ tables[6 * 256 + ((int) (word >>> 8) & 0xff)])
+              ^ (tables[5 * 256 + ((int) (word >>> 16) & 0xff)] ^ tables[4 * 256 + ((int) (word >>> 24) & 0xff)])
+              ^ (tables[3 * 256 + ((int) (word >>> 32) & 0xff)] ^ tables[2 * 256 + ((int) (word >>> 40) & 0xff)])
+              ^ (tables[256 + ((int) (word >>> 48) & 0xff)] ^ tables[(int) (word >>> 56)]);
     }
     for (; at < end; at++) {
-      crc = TABLES[((int) crc ^ bytes[at]) & 0xff] ^ (crc >>> 8);
+      crc = tables[((int) crc ^ bytes[at]) & 0xff] ^ (crc >>> 8);
     }
     return crc;
   }
