@@ -67,6 +67,11 @@ final class DiffCommand extends Subcommand {
       description = "The longest wait for a reply (default: 30s).")
   String timeout = "30s";
 
+  @Option(
+      names = "--allow-disruption",
+      description = "Go on although a server given by its URI is so old that it may crash.")
+  boolean allowDisruption;
+
   @Mixin OutFlag destination = new OutFlag();
 
   @Override
@@ -90,7 +95,7 @@ final class DiffCommand extends Subcommand {
     }
     List<DiffRun.Side> sides = variants.stream().map(this::side).toList();
     Duration wait = draft.read().load().timeout();
-    var options = new DiffRun.Options(seed, sequences, keyPrefix, wait, allowedKinds(), command());
+    var options = new DiffRun.Options(seed, sequences, keyPrefix, wait, allowedKinds(), allowDisruption, command());
     Path directory = destination.create("diff");
     ReplyDiff diff = new DiffRun(options, main.interrupt()).run(sides.getFirst(), sides.getLast());
     RunFiles.write(directory.resolve(RunFiles.DIFF), diff);
@@ -128,6 +133,7 @@ final class DiffCommand extends Subcommand {
     assignments.forEach(assignment -> words.addAll(List.of("--set", assignment)));
     allowed.forEach(kind -> words.addAll(List.of("--allow", kind)));
     words.addAll(keyPrefix.equals("rq:") ? List.of() : List.of("--key-prefix", keyPrefix));
+    words.addAll(allowDisruption ? List.of("--allow-disruption") : List.of());
     words.addAll(List.of("--seed", "" + seed, "--sequences", "" + sequences));
     return "redquake diff" + OutFlag.words(Secrets.strip(words));
   }

@@ -9,6 +9,8 @@ import io.redquake.reports.diff.ReplyDiff;
 import io.redquake.reports.store.RunFiles;
 import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.RunException;
+import io.redquake.workloads.settings.UsageException;
+import java.lang.module.ModuleDescriptor.Version;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +20,12 @@ import java.util.SplittableRandom;
 /** One whole {@code diff}: starts the targets, runs the sequences and says what it found. */
 public final class DiffRun {
   private static final int STEPS_PER_SEQUENCE = 500;
+
+  /**
+   * Earlier releases can be ended by arguments that the generator draws, such as a huge count for
+   * SRANDMEMBER. They have too many such faults for a list of what to leave out.
+   */
+  private static final String OLDEST_SAFE_REDIS = "7.0.12";
 
   public record Side(String name, TargetSpec target) {}
 
@@ -33,6 +41,7 @@ public final class DiffRun {
       String keyStem,
       Duration timeout,
       Set<ReplyDiff.Kind> allowed,
+      boolean allowDisruption,
       String command) {}
 
   private final Options options;
@@ -54,6 +63,8 @@ public final class DiffRun {
         Target secondTarget = candidate.target().start(false);
         Peer first = connect(standard, firstTarget);
         Peer second = connect(candidate, secondTarget)) {
+      requireSafe(standard, first);
+      requireSafe(candidate, second);
       ReplyDiff.Server firstServer = describe(standard, first);
       ReplyDiff.Server secondServer = describe(candidate, second);
       Differ differ = new Differ(first, second, keyPrefix, interrupt);
@@ -78,6 +89,20 @@ public final class DiffRun {
           notes,
           interrupted ? "The comparison was interrupted." : failure,
           failure != null);
+    }
+  }
+
+  private void requireSafe(Side side, Peer peer) {
+    if (side.target().ours() || options.allowDisruption()) {
+      return;
+    }
+    String version = peer.redisVersion();
+    if (version.matches("[0-9]{1,9}(\\.[0-9]{1,9}){1,2}")
+        && Version.parse(version).compareTo(Version.parse(OLDEST_SAFE_REDIS)) < 0) {
+      throw new UsageException(
+          ("%s reports Redis %s, and some of diff's arguments crash releases before %s. Compare a"
+                  + " copy (process:PATH, docker:IMAGE), or give --allow-disruption.")
+              .formatted(side.name(), version, OLDEST_SAFE_REDIS));
     }
   }
 

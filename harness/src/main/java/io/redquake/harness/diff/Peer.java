@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.SocketSession;
 import io.redquake.harness.run.ServerProfile;
+import io.redquake.harness.target.Info;
 import io.redquake.harness.target.Target;
 import io.redquake.harness.topology.Discovery;
 import io.redquake.harness.topology.Slots;
@@ -51,6 +52,19 @@ final class Peer implements AutoCloseable {
   /** What the server calls itself, or nothing if it will not say. */
   String software() {
     return ServerProfile.describe(session);
+  }
+
+  /** The Redis release that the server claims to be, or nothing if it will not say. */
+  String redisVersion() {
+    String version = Info.of(session, "server").text("redis_version");
+    if (!version.isEmpty()) {
+      return version;
+    }
+    // No access rule can deny HELLO.
+    List<String> fields =
+        Reply.read(session.attempt("HELLO", 2)).elements().stream().map(Reply::text).toList();
+    int place = fields.indexOf("version") + 1;
+    return place > 0 && place < fields.size() ? fields.get(place) : "";
   }
 
   /** Returns the server's reply, which is an error if it does not speak RESP3. */

@@ -64,8 +64,9 @@ final class Shrinker {
         return;
       }
     }
-    // Outside a transaction, the other commands are what keeps the special one in check.
-    if (requests.stream().anyMatch(request -> request.name().equals("MULTI"))
+    // Elsewhere, the other commands keep the special one in check, or clean up for later steps.
+    String mayShrink = index == best.size() - 1 ? "MULTI|SORT.*" : "MULTI";
+    if (requests.stream().anyMatch(request -> request.name().matches(mayShrink))
         && requests.stream().noneMatch(request -> request.name().equals("SPOP"))) {
       for (int at = requests.size() - 1; at >= 0; at--) {
         if (standsAlone(requests.get(at))) {

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -111,6 +112,38 @@ class DiffTest {
       assertThat(result.output()).contains("new: The server at", "was due");
       assertThat(result.folder().resolve("report.html")).exists();
       assertThat(planted.<Long>inspect(server -> server.keyspace().keyCount())).isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"info, 7.0.9", "hello, 6.2.6"})
+  void somebodysServerThatMayCrashIsSentNothingUnlessAllowed(String teller, String version) {
+    try (EmbeddedServer sound = EmbeddedServer.start();
+        EmbeddedServer old = EmbeddedServer.start()) {
+      if (teller.equals("info")) {
+        plant(old, "info", _ -> call -> call.reply().bulk("redis_version:" + version + "\r\n"));
+      } else {
+        old.inspect(server -> server.commands().rename("info", ""));
+        plant(old, "hello", _ -> call -> {
+          call.reply().array(2);
+          call.reply().bulk("version");
+          call.reply().bulk(version);
+        });
+      }
+      AtomicInteger writes = new AtomicInteger();
+      plant(
+          old,
+          "del",
+          real ->
+              call -> {
+                writes.incrementAndGet();
+                real.handle(call);
+              });
+      assertThat(diff(sound.uri(), old.uri()).expectExit(2).output())
+          .contains("new reports Redis " + version, "--allow-disruption");
+      assertThat(writes).hasValue(0);
+      diff(sound.uri(), old.uri(), "--sequences", 1, "--allow-disruption");
+      assertThat(writes).hasPositiveValue();
     }
   }
 
