@@ -102,6 +102,25 @@ class ReplayTest {
     }
   }
 
+  @Test
+  void aScriptThatOnceNamedAKeyByItselfIsNeverRunOnSomebodysServer() throws IOException {
+    String source = "return redis.call('GET', KEYS[1]) or redis.call('INCR', 'misses')";
+    Path script = Files.writeString(folder.resolve("count.lua"), source);
+    String call = "1.000000 [0 a:1] \"EVAL\" \"" + source + "\" \"1\" \"k\"";
+    String get = "1.000000 [0 lua] \"GET\" \"k\"";
+    Path capture =
+        Files.write(
+            folder.resolve("capture.txt"),
+            List.of(call, get, call, get, "1.000000 [0 lua] \"INCR\" \"misses\""));
+    try (RealServer server = RealServer.start(folder);
+        Jedis admin = connect(server)) {
+      Cli.Result run =
+          replay(server, capture, List.of(List.of("--set", "workloads.replay.scripts=" + script)));
+      assertThat(admin.dbSize()).isZero();
+      assertThat(figure(run, "script calls sent as their effects")).isEqualTo(2);
+    }
+  }
+
   /** Three clients at once, each on keys of its own; the last in another database. */
   private Path captureTraffic(RealServer server) throws IOException {
     Path capture = folder.resolve("capture.txt");

@@ -7,8 +7,10 @@ import io.redquake.protocol.resp.Printable;
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
@@ -35,6 +37,7 @@ final class Encoder {
   private final CapturedKeys keys;
   private final int homeDatabase;
   private final SortedSet<String> farReaching = new TreeSet<>();
+  private final Set<Path> straying = new HashSet<>();
   private final RespWriter out = new RespWriter();
   private int replies;
   private int database;
@@ -50,6 +53,19 @@ final class Encoder {
             .matcher(prefix.isEmpty() ? session.attempt("CLIENT", "INFO").text() : "");
     this.homeDatabase = home.find() ? Integer.parseInt(home.group(1)) : 0;
     this.database = homeDatabase;
+  }
+
+  /**
+   * Must see every operation before any is encoded. On other data, any call of a script may take
+   * the branch that one call took in the capture.
+   */
+  void noteStrayingScripts(Traffic.Unit unit) {
+    for (Traffic.Call call : unit.calls()) {
+      ScriptFiles.Script script = runnable(call);
+      if (script != null && (call.ranForbidden || !(prefix.isEmpty() || keepsToItsKeys(call)))) {
+        straying.add(script.file());
+      }
+    }
   }
 
   Request encode(Traffic.Unit unit) {
@@ -112,8 +128,8 @@ final class Encoder {
   }
 
   private ScriptFiles.@Nullable Script runnable(Traffic.Call call) {
-    ScriptFiles.Script script = call.ranForbidden ? null : scripts.calledBy(call.command);
-    return script != null && (prefix.isEmpty() || keepsToItsKeys(call)) ? script : null;
+    ScriptFiles.Script script = scripts.calledBy(call.command);
+    return script == null || straying.contains(script.file()) ? null : script;
   }
 
   /** A key that a script names by itself would escape the prefix. */

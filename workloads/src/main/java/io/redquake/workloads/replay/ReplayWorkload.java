@@ -134,6 +134,9 @@ public final class ReplayWorkload implements Workload, Timetable.Follower {
   private Encoder encoded(Session session) {
     if (encoder == null) {
       Encoder fresh = new Encoder(session, keyPrefix, scripts);
+      if (!scripts.called().isEmpty()) {
+        recording.reread(fresh::noteStrayingScripts);
+      }
       recording.reread(unit -> requests.add(fresh.encode(unit)));
       encoder = fresh;
     }

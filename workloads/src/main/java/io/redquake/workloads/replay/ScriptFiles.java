@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -76,7 +77,7 @@ final class ScriptFiles {
     });
   }
 
-  Iterable<Script> called() {
+  Collection<Script> called() {
     return called.values();
   }
 
