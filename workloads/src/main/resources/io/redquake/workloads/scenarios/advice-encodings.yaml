@@ -1,8 +1,9 @@
 name: advice-encodings
 description: Do compact encodings save 60% of memory or more?
-# 10,000 keys of 100 elements. The limits decide whether they are kept compact.
+# 10,000 keys of 100 elements. The limits decide whether they are kept compact. A set has 200, which
+# is too many for a listpack.
 target:
-  config: {hash-max-listpack-entries: 128, zset-max-listpack-entries: 128, set-max-listpack-entries: 0}
+  config: {hash-max-listpack-entries: 128, zset-max-listpack-entries: 128}
 load: {rate: 100, connections: 1, warmup: 0s, duration: 1s}
 workloads:
   - name: collections
@@ -15,7 +16,7 @@ workloads:
           source: |
             local command = ({hash = 'HSET', long = 'HSET', zset = 'ZADD', ints = 'SADD'})[ARGV[1]]
             local words = {}
-            for i = 1, 100 do
+            for i = 1, command == 'SADD' and 200 or 100 do
               if command ~= 'HSET' then table.insert(words, i) end
               if command ~= 'SADD' then table.insert(words, 'name:' .. i) end
               if command == 'HSET' then table.insert(words, string.rep('v', ARGV[1] == 'long' and 60 or 8)) end

@@ -17,7 +17,8 @@ compare:
               keys: ["{${pair}}a", "{${pair}}b"]
               source: |
                 local pair = redis.call('MGET', KEYS[1], KEYS[2])
-                return redis.call('SET', KEYS[1], math.max(pair[1] or 0, pair[2] or 0) + 1)
+                local a, b = tonumber(pair[1] or 0), tonumber(pair[2] or 0)
+                return redis.call('SET', KEYS[a <= b and 1 or 2], math.max(a, b) + 1)
     - name: WATCH, 1000 pairs
       set:
         workloads: [{use: optimistic, pairs: 1000, attempts: 10000, mix: {update: 1}}]

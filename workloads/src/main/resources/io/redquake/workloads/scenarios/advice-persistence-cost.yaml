@@ -9,7 +9,7 @@ compare:
   rounds: 1
   variants:
     - {name: none}
-    - {name: RDB every second, set: {target.config.save: 1 1}}
+    - {name: RDB (save 1 1), set: {target.config.save: 1 1}}
     - {name: appendfsync no, set: {target.config.appendonly: "yes", target.config.appendfsync: "no"}}
     - {name: everysec, set: {target.config.appendonly: "yes", target.config.appendfsync: everysec}}
     - {name: always, set: {target.config.appendonly: "yes", target.config.appendfsync: always}}
