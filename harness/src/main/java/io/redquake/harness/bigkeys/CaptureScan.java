@@ -29,6 +29,9 @@ public final class CaptureScan {
   public static void run(Path capture, Session session, Findings findings) {
     CaptureScan scan = new CaptureScan(session);
     var _ = Capture.read(capture, Long.MAX_VALUE, scan::count);
+    if (scan.uses.isEmpty()) {
+      findings.note("The capture names no key that could be called hot.");
+    }
     scan.uses.forEach((key, count) ->
         findings.addHot(
             key.name.getBytes(ISO_8859_1), key.database, count[0], HotKey.Source.CAPTURE));

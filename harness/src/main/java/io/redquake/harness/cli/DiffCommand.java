@@ -95,7 +95,9 @@ final class DiffCommand extends Subcommand {
     }
     List<DiffRun.Side> sides = variants.stream().map(this::side).toList();
     Duration wait = draft.read().load().timeout();
-    var options = new DiffRun.Options(seed, sequences, keyPrefix, wait, allowedKinds(), allowDisruption, command());
+    var options =
+        new DiffRun.Options(
+            seed, sequences, keyPrefix, wait, allowedKinds(), allowDisruption, command());
     Path directory = destination.create("diff");
     ReplyDiff diff = new DiffRun(options, main.interrupt()).run(sides.getFirst(), sides.getLast());
     RunFiles.write(directory.resolve(RunFiles.DIFF), diff);

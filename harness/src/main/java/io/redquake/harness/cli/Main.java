@@ -10,7 +10,10 @@ import io.redquake.workloads.settings.UsageException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -65,22 +68,27 @@ public final class Main {
     // Numbers in reports and messages are the same wherever the run is made.
     Locale.setDefault(Locale.ROOT);
     boolean terminal = System.console() != null && !"dumb".equals(System.getenv("TERM"));
-    System.exit(execute(commandLine(new Main(Interrupt::bySignals, terminal)), arguments));
+    PrintWriter out = new PrintWriter(System.out, true, System.out.charset());
+    PrintWriter err = new PrintWriter(System.err, true, System.err.charset());
+    System.exit(new Main(Interrupt::bySignals, terminal).execute(out, err, arguments));
   }
 
   /** Runs a command within another program, whose signals it leaves alone. */
   public static int execute(
       PrintWriter out, PrintWriter err, Interrupt interrupt, String... arguments) {
-    return execute(
-        commandLine(new Main(() -> interrupt, false)).setOut(out).setErr(err), arguments);
+    return new Main(() -> interrupt, false).execute(out, err, arguments);
   }
 
   /** The JVM's own status for an uncaught error is 1, which here means a missed threshold. */
-  private static int execute(CommandLine commandLine, String[] arguments) {
+  private int execute(PrintWriter out, PrintWriter err, String[] arguments) {
+    List<String> words = List.of(arguments);
     try {
-      return commandLine.execute(arguments);
-    } catch (Error e) {
-      return failed(e, commandLine.getErr());
+      Optional<Map<BigKeysFlag, String>> search = BigKeysFlag.ofPlainLine(words);
+      return search.isPresent()
+          ? new BigKeysSearch(search.get(), Map.of(), words).run(this, out, err)
+          : commandLine(this).setOut(out).setErr(err).execute(arguments);
+    } catch (IOException | RuntimeException | Error e) {
+      return failed(e, err);
     }
   }
 

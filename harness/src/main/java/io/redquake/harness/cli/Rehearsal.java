@@ -11,8 +11,12 @@ import java.util.Locale;
 
 /** Goes through the usual commands, so that {@code libexec/make-cache} sees their classes. */
 public final class Rehearsal {
-  /** One string, and a checksum of 0, which stands for none. */
-  private static final String DUMP = "REDIS0009\0\1k\1v\377\0\0\0\0\0\0\0\0";
+  /** Two strings that expire together, and a checksum of 0, which stands for none. */
+  private static final String DUMP =
+      "REDIS0009"
+          + "\374\0\0\0\0\0\7\0\0\0\1k\1v"
+          + "\374\0\0\0\0\0\7\0\0\0\1\377\1v"
+          + "\377\0\0\0\0\0\0\0\0";
 
   private Rehearsal() {}
 
@@ -23,7 +27,7 @@ public final class Rehearsal {
     Path dump = Files.writeString(scratch.resolve("dump.rdb"), DUMP, ISO_8859_1);
     execute("--help");
     execute("validate", "tour");
-    execute("bigkeys", "--rdb=" + dump, "--json=" + scratch.resolve("keys.json"));
+    execute("bigkeys", "--rdb", "" + dump, "--string-bytes", "0", "--json", scratch + "/keys.json");
     execute(
         "run",
         "--workload=cache,transfer",

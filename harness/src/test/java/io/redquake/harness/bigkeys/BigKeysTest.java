@@ -156,6 +156,9 @@ class BigKeysTest {
               "\n\"app:a,\"\"b\"\"\",");
       Cli.execute("bigkeys", "--target", uri, "--fail-on", "severe").expectExit(0);
       assertThat(scan("--target", uri, "--limit", 2).path("keys")).hasSize(2);
+      assertThat(scan("--target=" + uri, "--limit=3").path("keys")).hasSize(3);
+      assertThat(Cli.execute("bigkeys", "--target", uri, "--limt", 2).expectExit(2).output())
+          .contains("unknown option --limt", "--limit");
       Cli.execute("bigkeys", "--target", server.uri()).expectExit(5);
     }
   }

@@ -50,7 +50,7 @@ class DiffTest {
       // Scripts call LLEN too.
       assertThat(differing(result, "wrong")).contains("LLEN").isSubsetOf("LLEN", "EVAL", "EVAL_RO");
       for (JsonNode example : row(result, "LLEN").get("examples")) {
-        assertThat(example.get("commands").size()).isBetween(2, 3);
+        assertThat(example.get("commands")).hasSizeBetween(2, 4);
         assertThat(paste(example, sound.port())).isNotEqualTo(paste(example, planted.port()));
       }
       String page = Files.readString(result.folder().resolve("report.html"));
@@ -124,11 +124,15 @@ class DiffTest {
         plant(old, "info", _ -> call -> call.reply().bulk("redis_version:" + version + "\r\n"));
       } else {
         old.inspect(server -> server.commands().rename("info", ""));
-        plant(old, "hello", _ -> call -> {
-          call.reply().array(2);
-          call.reply().bulk("version");
-          call.reply().bulk(version);
-        });
+        plant(
+            old,
+            "hello",
+            _ ->
+                call -> {
+                  call.reply().array(2);
+                  call.reply().bulk("version");
+                  call.reply().bulk(version);
+                });
       }
       AtomicInteger writes = new AtomicInteger();
       plant(

@@ -25,8 +25,10 @@ final class Crc64 {
       // Spelled out, since a short run has only the first compiler, which unrolls no loop.
       crc =
           (tables[7 * 256 + ((int) word & 0xff)] ^ tables[6 * 256 + ((int) (word >>> 8) & 0xff)])
-              ^ (tables[5 * 256 + ((int) (word >>> 16) & 0xff)] ^ tables[4 * 256 + ((int) (word >>> 24) & 0xff)])
-              ^ (tables[3 * 256 + ((int) (word >>> 32) & 0xff)] ^ tables[2 * 256 + ((int) (word >>> 40) & 0xff)])
+              ^ (tables[5 * 256 + ((int) (word >>> 16) & 0xff)]
+                  ^ tables[4 * 256 + ((int) (word >>> 24) & 0xff)])
+              ^ (tables[3 * 256 + ((int) (word >>> 32) & 0xff)]
+                  ^ tables[2 * 256 + ((int) (word >>> 40) & 0xff)])
               ^ (tables[256 + ((int) (word >>> 48) & 0xff)] ^ tables[(int) (word >>> 56)]);
     }
     for (; at < end; at++) {

@@ -105,7 +105,8 @@ public final class SurveyFiles {
         .writeStringProperty("advice", key.advice());
   }
 
-  private static <T> void objects(String name, List<T> items, JsonGenerator json, Consumer<T> fields) {
+  private static <T> void objects(
+      String name, List<T> items, JsonGenerator json, Consumer<T> fields) {
     json.writeArrayPropertyStart(name);
     for (T item : items) {
       json.writeStartObject();
@@ -120,7 +121,10 @@ public final class SurveyFiles {
   }
 
   private static void number(String name, @Nullable Long value, JsonGenerator json) {
-    var _ = value == null ? json.writeNullProperty(name) : json.writeNumberProperty(name, value.longValue());
+    var _ =
+        value == null
+            ? json.writeNullProperty(name)
+            : json.writeNumberProperty(name, value.longValue());
   }
 
   private static JsonGenerator named(KeyName name, long database, JsonGenerator json) {
