@@ -1,5 +1,7 @@
 package io.redquake.harness.scenario;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.redquake.workloads.settings.Node;
 import io.redquake.workloads.settings.UsageException;
 import java.io.ByteArrayInputStream;
@@ -37,6 +39,7 @@ final class Yaml {
   /** What a value counts for beside its text. */
   private static final int SIZE_OF_A_VALUE = 32;
 
+  private static final String NO_BREAK_SPACE = "\u00a0";
   private static final Set<String> NOTHING = Set.of("~", "null", "Null", "NULL");
 
   /** An anchored value, and the size that an alias of it stands for. */
@@ -61,6 +64,12 @@ final class Yaml {
     } catch (MarkedYamlEngineException e) {
       // Not the library's whole message: it quotes the line, which may hold a password.
       int line = e.getProblemMark().map(Mark::getLine).orElse(0) + 1;
+      List<String> lines = new String(text, UTF_8).lines().limit(line).toList();
+      for (int suspect = lines.size(); suspect > Math.max(0, line - 2); suspect--) {
+        if (lines.get(suspect - 1).contains(NO_BREAK_SPACE)) {
+          throw noBreakSpace(originOfLine.apply(suspect));
+        }
+      }
       throw new UsageException(originOfLine.apply(line) + ": not valid YAML: " + e.getProblem());
     } catch (YamlEngineException e) {
       boolean badEncoding = e.getCause() instanceof CharacterCodingException;
@@ -131,8 +140,21 @@ final class Yaml {
   }
 
   private static Node scalar(String origin, ScalarEvent event) {
-    boolean nothing = event.isPlain() && NOTHING.contains(event.getValue());
-    return new Node.Scalar(origin, nothing ? "" : event.getValue());
+    String text = event.getValue();
+    if (!event.isPlain()) {
+      return new Node.Scalar(origin, text);
+    }
+    // Text copied from a web page has these. YAML takes them for letters; only quotes keep them.
+    if (text.startsWith(NO_BREAK_SPACE) || text.contains(":" + NO_BREAK_SPACE)) {
+      throw noBreakSpace(origin);
+    }
+    return new Node.Scalar(
+        origin, NOTHING.contains(text) ? "" : text.replace(NO_BREAK_SPACE, " ").strip());
+  }
+
+  private static UsageException noBreakSpace(String origin) {
+    return new UsageException(
+        origin + ": this line has a no-break space (U+00A0); replace it with a plain space");
   }
 
   private Node sequence(String origin, int depth) {
