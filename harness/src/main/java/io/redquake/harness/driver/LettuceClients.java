@@ -41,6 +41,12 @@ final class LettuceClients implements RedisConnectionStateListener, AutoCloseabl
   }
 
   Driver.Clients onOneServer(RedisClient single, RedisURI uri) {
+    try {
+      // Lettuce loads its classes now. On a busy machine that would use up the time for connecting.
+      single.connect(ByteArrayCodec.INSTANCE, uri).close();
+    } catch (RedisException unreachable) {
+      // The load's own connections try again, and say why.
+    }
     return new LibraryClients(
         reporter -> caller(reporter, single.connectAsync(ByteArrayCodec.INSTANCE, uri)), this);
   }
