@@ -63,7 +63,7 @@ class DifferentialTest {
   void keyspaceEventsAreThoseOfRedis() throws IOException {
     try (RealServer redis = startRedis();
         EmbeddedServer server = EmbeddedServer.start()) {
-      for (int seed = 0; seed < SEEDS / 3; seed++) {
+      for (int seed = 0; seed < SEEDS; seed++) {
         List<String> expected = events(redis.port(), seed);
         List<String> actual = events(server.port(), seed);
         assertThat(expected).hasSizeGreaterThan(STEPS / 10);

@@ -202,23 +202,27 @@ final class BitmapCommands {
     Slice string = orEmpty(lastWrittenBit < 0 ? db.readString(key) : db.writeString(key));
     boolean edited = lastWrittenBit >> 3 >= string.length();
     string = edited ? edit(call, lastWrittenBit) : string;
+    boolean announced = false;
     call.reply().array(steps.size());
     for (FieldStep step : steps) {
       long old = step.field().read(string);
-      long value = replyToStep(call.reply(), step, old);
+      OptionalLong result = replyToStep(call.reply(), step, old);
+      long value = result.orElse(old);
       if (value != old) {
         string = edited ? string : edit(call, lastWrittenBit);
         edited = true;
         step.field().write(string, value);
       }
+      // As in Redis, a string that only grew for writes that failed gets no event.
+      announced |= edited && result.isPresent() && step.action() != Action.GET;
     }
-    if (edited) {
+    if (announced) {
       db.publish(EventClass.STRING, "setbit", key);
     }
   }
 
-  /** Returns what the field is to hold. */
-  private static long replyToStep(Reply reply, FieldStep step, long old) {
+  /** Returns what the field is to hold, unless the step fails. */
+  private static OptionalLong replyToStep(Reply reply, FieldStep step, long old) {
     OptionalLong value =
         switch (step.action()) {
           case GET -> OptionalLong.of(old);
@@ -230,7 +234,7 @@ final class BitmapCommands {
     } else {
       reply.integer(step.action() == Action.INCRBY ? value.getAsLong() : old);
     }
-    return value.orElse(old);
+    return value;
   }
 
   private List<FieldStep> parseSteps(Call call) {
