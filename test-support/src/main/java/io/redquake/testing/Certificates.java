@@ -8,16 +8,16 @@ import java.util.List;
 
 /** Certificates for {@code localhost}, made by {@code openssl}. */
 public final class Certificates {
-  private static final String REQUEST =
-      "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=%1$s"
-          + " -addext subjectAltName=DNS:localhost -keyout %1$s.key -out %1$s.pem";
-
   private Certificates() {}
 
   /** Writes {@code NAME.key} and {@code NAME.pem}, and returns the latter. */
   public static Path selfSigned(Path folder, String name) {
     List<String> command = new ArrayList<>(List.of(Programs.onPath("openssl").toString()));
-    command.addAll(List.of(REQUEST.formatted(name).split(" ", -1)));
+    String request =
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2"
+            + " -addext subjectAltName=DNS:localhost"
+            + " -subj /CN=%1$s -keyout %1$s.key -out %1$s.pem".formatted(name);
+    command.addAll(List.of(request.split(" ", -1)));
     try {
       Process openssl =
           new ProcessBuilder(command)

@@ -22,9 +22,9 @@ public final class Programs {
   /** For a program whose tests may be skipped even in CI. */
   public static Optional<Path> find(String name) {
     return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator))
-            .map(folder -> Path.of(folder, name))
-            .filter(Files::isExecutable)
-            .findFirst();
+        .map(folder -> Path.of(folder, name))
+        .filter(Files::isExecutable)
+        .findFirst();
   }
 
   /** A program of Redis 7.2, the version that the reference server follows. */
