@@ -38,13 +38,12 @@ public final class LoadEngine {
     this.mix = mix;
     this.clock = clock;
     SplittableRandom seeds = new SplittableRandom(seed);
-    LongSupplier threadCpuNanos = ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime;
     for (int thread = 0; thread < plan.threads(); thread++) {
       List<Actor[]> actors = new ArrayList<>();
       for (int connection = thread; connection < plan.connections(); connection += plan.threads()) {
         actors.add(mix.newActors(thread, connection));
       }
-      Recorder recorder = new Recorder(plan, mix.kinds().size(), clock, threadCpuNanos);
+      Recorder recorder = new Recorder(plan, mix.kinds().size(), clock, BusyTime::nanos);
       shares.add(new Share(thread, actors, recorder, seeds.nextLong(), seeds.nextLong()));
     }
   }

@@ -31,7 +31,7 @@ final class Recorder {
   private static final int MAX_TALLIES_HANDED_OVER = 16;
 
   private final LongSupplier clock;
-  private final LongSupplier threadCpuNanos;
+  private final LongSupplier threadBusyNanos;
   private final int kindCount;
   private final Duration usualLimit;
   private final long intervalNanos;
@@ -48,9 +48,9 @@ final class Recorder {
   private long cpuAtIntervalStartNanos;
   private long pauseNanos;
 
-  Recorder(LoadPlan plan, int kindCount, LongSupplier clock, LongSupplier threadCpuNanos) {
+  Recorder(LoadPlan plan, int kindCount, LongSupplier clock, LongSupplier threadBusyNanos) {
     this.clock = clock;
-    this.threadCpuNanos = threadCpuNanos;
+    this.threadBusyNanos = threadBusyNanos;
     this.kindCount = kindCount;
     usualLimit = plan.timeout().multipliedBy(3);
     intervalNanos = plan.interval().toNanos();
@@ -64,7 +64,7 @@ final class Recorder {
     loadEndNanos = phases.endNanos();
     long warmupNanos = measureStartNanos - phases.warmupStartNanos();
     intervalEndNanos = measureStartNanos - warmupNanos / intervalNanos * intervalNanos;
-    cpuAtIntervalStartNanos = threadCpuNanos.getAsLong();
+    cpuAtIntervalStartNanos = threadBusyNanos.getAsLong();
   }
 
   long now() {
@@ -137,7 +137,7 @@ final class Recorder {
       Tally spare = spareTallies.poll();
       tallies[phase] = spare == null ? newTally() : spare;
     }
-    long cpuNanos = threadCpuNanos.getAsLong();
+    long cpuNanos = threadBusyNanos.getAsLong();
     slices.add(
         new Slice(
             full, endNanos, loadEndNanos, cpuNanos - cpuAtIntervalStartNanos, pauseNanos, last));

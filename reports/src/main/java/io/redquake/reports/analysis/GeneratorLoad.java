@@ -87,9 +87,8 @@ public record GeneratorLoad(
     for (int i = 0; i < run.slices().size(); i++) {
       Slice slice = run.slices().get(i);
       if (periods.contains(Period.STEADY, i) && behind(slice.interval())) {
-        Double busy = slice.interval().busyShare();
         behind++;
-        if ((busy != null && busy >= SATURATED)
+        if (saturatedIn(slice)
             || 2 * slice.medianLagNanos() > slice.medianNanos()
             || 2 * slice.interval().pauseNanos() > MILLISECONDS.toNanos(BEHIND_MILLIS)) {
           blamed++;
@@ -97,6 +96,11 @@ public record GeneratorLoad(
       }
     }
     return 2 * blamed > behind;
+  }
+
+  public static boolean saturatedIn(Slice slice) {
+    Double busy = slice.interval().busyShare();
+    return busy != null && busy >= SATURATED;
   }
 
   public boolean saturated() {

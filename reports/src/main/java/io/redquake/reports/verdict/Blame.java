@@ -3,6 +3,7 @@ package io.redquake.reports.verdict;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.redquake.reports.analysis.Analysis;
+import io.redquake.reports.analysis.GeneratorLoad;
 import io.redquake.reports.analysis.Periods;
 import io.redquake.reports.analysis.Tally;
 import io.redquake.reports.facts.Counts;
@@ -14,7 +15,6 @@ import io.redquake.reports.store.Run;
 import io.redquake.reports.store.Slice;
 import io.redquake.reports.store.SparseHistogram;
 import java.io.IOException;
-import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -151,17 +151,21 @@ final class Blame {
   }
 
   /**
-   * For each slice, the longest stall that its operations may have felt. One is felt in the next
-   * slice too, and for as long after as the backlog stays near a limit.
+   * For each slice, the longest delay that the generator may have caused its operations: a stall,
+   * or a backlog that grew while it had no time to spare. Either is felt in the next slice too, and
+   * for as long after as the backlog stays near a limit.
    */
   private long[] feltStallsNanos(long limitNanos) {
-    List<Slice> slices = run.slices();
-    long[] felt = new long[slices.size()];
+    long[] felt = new long[run.slices().size()];
     long carried = 0;
+    long backlogBefore = 0;
     for (int i = 0; i < felt.length; i++) {
-      long own = slices.get(i).generatorStallNanos();
-      felt[i] = Math.max(own, carried);
-      carried = 2 * slices.get(i).interval().backlogNanos() >= limitNanos ? felt[i] : own;
+      Slice slice = run.slices().get(i);
+      long backlog = (long) slice.interval().backlogNanos();
+      long growth = GeneratorLoad.saturatedIn(slice) ? Math.max(0, backlog - backlogBefore) : 0;
+      felt[i] = Math.max(slice.generatorStallNanos(), carried + growth);
+      carried = 2 * backlog >= limitNanos ? felt[i] : slice.generatorStallNanos();
+      backlogBefore = backlog;
     }
     return felt;
   }

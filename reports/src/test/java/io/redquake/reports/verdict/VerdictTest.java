@@ -187,6 +187,17 @@ class VerdictTest {
   }
 
   @Test
+  void aPassingBacklogIsBlamedOnWhoeverHadNoTimeToSpare() throws IOException {
+    SimulatedRun run =
+        new SimulatedRun()
+            .between(2_000, 6_000, call -> call.queued = (2_000 - Math.abs(call.due - 4_000)) / 5)
+            .require("p99 < 200ms");
+
+    expect(run, 1);
+    expect(run.with(it -> it.busyShare = 0.99), 4, "generator's own delays");
+  }
+
+  @Test
   void lagDoesNotExcuseASlowServer() throws IOException {
     expect(
         new SimulatedRun()
