@@ -202,7 +202,9 @@ class BundledWorkloadsTest {
     for (boolean moved : List.of(false, true)) {
       try (Drive drive = new Drive("bigkey", scans, server.port(), folder)) {
         drive.tampering(_ -> "*2\r\n$1\r\n0\r\n*0\r\n").run(1);
-        assertOutcome((moved ? drive.moved() : drive).check(), moved ? VALID : INVALID);
+        CheckResult result = (moved ? drive.moved() : drive).check();
+        assertOutcome(result, moved ? VALID : INVALID);
+        assertThat(result.loss().writes()).isZero();
       }
     }
   }

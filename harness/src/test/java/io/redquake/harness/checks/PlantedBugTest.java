@@ -76,7 +76,11 @@ class PlantedBugTest {
           bug,
           rate,
           catchers(bug),
-          "--rate 6000 --duration " + (NEED_RESTART.contains(bug) ? "2s" : "1s"));
+          NEED_RESTART.contains(bug)
+              ? "--rate 6000 --duration 2s"
+              : bug == Bug.WITHHELD_REPLY
+                  ? "--rate 6000 --duration 1s"
+                  : "--rate 12000 --duration 500ms");
     } else if (CAMPAIGN.equals("all")
         || List.of(CAMPAIGN.split(",", -1)).contains(Config.spell(bug))) {
       for (String workload : catchers(bug)) {
@@ -122,6 +126,10 @@ class PlantedBugTest {
     for (JsonNode check : checks) {
       assertThat(check.get("outcome").asString()).as(result.output()).isEqualTo("invalid");
       assertThat(check.get("witness").size()).isBetween(1, 8);
+      if (bug == Bug.REORDERED_PIPELINE) {
+        assertThat(check.get("explanation").asString())
+            .doesNotContain(" lost");
+      }
       if (!CAMPAIGN.isEmpty()) {
         System.out.printf("%s at %s: %s%n", bug, rate, check);
       }
@@ -133,7 +141,9 @@ class PlantedBugTest {
     String yaml =
         "workloads: [%s]\n"
             .formatted(
-                workloads.stream().map(PlantedBugTest::entry).collect(Collectors.joining(", ")));
+                workloads.stream()
+                    .map(workload -> entry(workload, bug))
+                    .collect(Collectors.joining(", ")));
     Path scenario = Files.createTempFile(scratch, "bug", ".yaml");
     if (NEED_RESTART.contains(bug)) {
       Files.writeString(scenario, yaml + "faults: [{kind: kill, at: 1s, for: 1ms}]\n");
@@ -157,12 +167,13 @@ class PlantedBugTest {
   }
 
   /** A short run needs few keys, so that operations meet. */
-  private static String entry(String workload) {
+  private static String entry(String workload, Bug bug) {
     String parameters =
         switch (CAMPAIGN.isEmpty() ? workload : "") {
           case "cache" -> ", keys: 100";
           case "register", "counter" -> ", keys: 30";
-          case "optimistic" -> ", pairs: 1";
+          case "optimistic" ->
+              ", pairs: 1" + (bug == Bug.WATCH_NOT_ATOMIC ? ", mix: {update: 1}" : "");
           case "lock" -> ", locks: 1";
           case "bigkey" -> ", elements: 200, string-size: 1KB";
           default -> "";

@@ -27,7 +27,6 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.function.Predicate;
 
 /** Big keys of each type: read whole, scanned and read in part, and copied to be deleted. */
 public final class BigKeyWorkload extends CallWorkload {
@@ -122,28 +121,31 @@ public final class BigKeyWorkload extends CallWorkload {
 
   @Override
   protected void judge(Review review) {
-    // A cursor, and a deletion under way, mean nothing to a restarted server or another node.
-    Predicate<Entry> interrupted =
-        entry ->
-            entry.kind != MISSING
-                && (review.rollbacks().interrupt(entry.startNanos, entry.endNanos)
-                    || review.mayHaveMoved(entry.startNanos, entry.endNanos));
     Absences.judge(
-        review,
-        history,
-        number -> "all of " + nameOf(number),
-        interrupted.or(entry -> entry.kind == SURVIVED));
-    history.forEach(
-        review.budget(),
-        entry -> {
-          if (entry.kind == SURVIVED && !interrupted.test(entry)) {
-            String sentence = "a copy of " + nameOf(entry.key) + " was there after its deletion";
-            Witness witness =
-                new Witness(
-                    Entry.who(entry.connection), sentence, entry.startNanos, entry.endNanos);
-            check.violation(() -> new Proof(sentence, witness));
-          }
-        });
+        review, history, number -> "all of " + nameOf(number), entry -> entry.kind != MISSING);
+    history.forEach(review.budget(), entry -> judgeOverTime(review, entry));
+  }
+
+  /** A cursor, and a deletion under way, mean nothing to a restarted server or another node. */
+  private void judgeOverTime(Review review, Entry entry) {
+    if (entry.kind == MISSING
+        || review.rollbacks().interrupt(entry.startNanos, entry.endNanos)
+        || review.mayHaveMoved(entry.startNanos, entry.endNanos)) {
+      return;
+    }
+    if (entry.kind == SURVIVED) {
+      check.violation(() -> proof(entry, "a copy of ", " was there after its deletion"));
+    } else if (!review.rollbacks().excuse(preloadSentNanos, preloadAckedNanos, entry.endNanos)) {
+      check.violationUnlessEvicted(
+          () -> proof(entry, "a whole scan of ", " missed elements that were never removed"));
+    }
+  }
+
+  private Proof proof(Entry entry, String beforeKey, String afterKey) {
+    String sentence = beforeKey + nameOf(entry.key) + afterKey;
+    return new Proof(
+        sentence,
+        new Witness(Entry.who(entry.connection), sentence, entry.startNanos, entry.endNanos));
   }
 
   @Override

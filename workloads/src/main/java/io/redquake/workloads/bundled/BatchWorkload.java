@@ -146,6 +146,11 @@ public final class BatchWorkload extends LedgerWorkload {
     }
 
     @Override
+    protected String describeUnfit(ReplyReader reply) {
+      return "got a reply that belongs to no command in that place, " + reply;
+    }
+
+    @Override
     protected void received(int index, ReplyReader reply) {
       long result = Replies.integer(reply);
       int place = index - probes / 2;
@@ -181,6 +186,8 @@ public final class BatchWorkload extends LedgerWorkload {
     }
 
     private void follow(int place, long result) {
+      // Another command's reply must not pass for a ledger that has lost all its writes.
+      Replies.require(countOf(result) > 0);
       long step = step(firstNumber + place);
       long before = acknowledged > 0 ? value : progress.knownValue;
       // A count that differs between two batches is for the ledger to judge: it may be a rollback.
@@ -200,7 +207,7 @@ public final class BatchWorkload extends LedgerWorkload {
         if (result == step) {
           check.violationUnlessEvicted(proof);
         } else {
-          check.violation(proof);
+          check.wrongReply(proof);
         }
         return;
       }

@@ -5,6 +5,7 @@ import io.redquake.workloads.api.CheckResult;
 import io.redquake.workloads.api.CheckResult.Witness;
 import io.redquake.workloads.history.Budget;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -24,6 +25,7 @@ public final class Check {
   private volatile @Nullable Proof missing;
   private volatile @Nullable String doubt;
   private volatile boolean spoilt;
+  private volatile boolean misanswered;
 
   /** {@code promise} says what held if the check is valid, without a capital or a full stop. */
   public Check(String workload, String property, String promise) {
@@ -42,6 +44,12 @@ public final class Check {
     }
   }
 
+  /** A violation after which other replies may be out of place too, so no loss can be counted. */
+  public void wrongReply(Supplier<Proof> proof) {
+    misanswered = true;
+    violation(proof);
+  }
+
   /** A violation, unless the server evicted a key. */
   public void violationUnlessEvicted(Supplier<Proof> proof) {
     if (missing == null) {
@@ -49,7 +57,7 @@ public final class Check {
     }
   }
 
-  /** The check cannot be valid. {@code reason} completes "Undecided: …". */
+  /** The check cannot be valid. {@code reason} has no capital or full stop. */
   public void undecided(String reason) {
     if (doubt == null) {
       doubt = reason;
@@ -75,17 +83,18 @@ public final class Check {
       undecided(String.valueOf(e.getMessage()));
     }
     if (spoilt) {
-      return result(CheckResult.Outcome.UNKNOWN, "undecided: " + doubt, List.of(), review);
+      return result(CheckResult.Outcome.UNKNOWN, Objects.requireNonNull(doubt), List.of(), review);
     }
     Proof unexplained = review.forbiddenLoss().orElse(missing);
     Proof proof = violation != null || context.mayHaveEvicted() ? violation : unexplained;
     if (proof != null) {
-      String loss = review.forbiddenLoss().isEmpty() ? "" : review.describeLoss() + ": ";
+      String loss =
+          misanswered || review.forbiddenLoss().isEmpty() ? "" : review.describeLoss() + ": ";
       return result(CheckResult.Outcome.INVALID, loss + proof.sentence(), proof.witness(), review);
     }
     if (unexplained != null) {
       String reason =
-          "undecided: %s, but the server may have evicted the key (%s)"
+          "%s, but the server may have evicted the key (%s)"
               .formatted(unexplained.sentence(), context.serverSettings());
       return result(CheckResult.Outcome.UNKNOWN, reason, unexplained.witness(), review);
     }
@@ -93,7 +102,7 @@ public final class Check {
       undecided("too few operations could be judged");
     }
     if (doubt != null) {
-      return result(CheckResult.Outcome.UNKNOWN, "undecided: " + doubt, List.of(), review);
+      return result(CheckResult.Outcome.UNKNOWN, doubt, List.of(), review);
     }
     String sentence =
         review.lostWrites() == 0 ? promise : review.describeLoss() + ", which the scenario allows";
@@ -102,7 +111,11 @@ public final class Check {
 
   private CheckResult result(
       CheckResult.Outcome outcome, String sentence, List<Witness> witness, Review review) {
-    String explanation = Character.toUpperCase(sentence.charAt(0)) + sentence.substring(1) + ".";
-    return new CheckResult(name, outcome, explanation, judged.sum(), witness, review.loss());
+    // A sentence may begin with a key, whose letters must stay as they are.
+    boolean beginsWithWord = sentence.matches("(?s)[a-z]+ .*");
+    char first = beginsWithWord ? Character.toUpperCase(sentence.charAt(0)) : sentence.charAt(0);
+    String explanation = first + sentence.substring(1) + ".";
+    return new CheckResult(
+        name, outcome, explanation, judged.sum(), witness, misanswered ? null : review.loss());
   }
 }

@@ -175,7 +175,7 @@ public abstract class Call {
     } catch (Replies.Unfit | RespException e) {
       misanswered = true;
       operation.noteError(WRONG_REPLY);
-      client.check().violation(() -> proof(describeUnfit(reply.rewind())));
+      client.check().wrongReply(() -> proof(describeUnfit(reply.rewind())));
     }
     return replies < commands ? Step.AWAIT : fail(Outcome.UNKNOWN);
   }

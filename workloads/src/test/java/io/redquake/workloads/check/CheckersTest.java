@@ -177,6 +177,15 @@ class CheckersTest {
   }
 
   @Test
+  void aSentenceThatBeginsWithAKeyKeepsItsSpelling() {
+    List<Entry> tooHigh = List.of(ok(CounterChecker.READ, 1, 2, 5));
+    assertInvalid(
+        judge(
+            context(0), tooHigh, (review, key) -> new CounterChecker(review, key, "rq:k").check()),
+        "rq:k was 5");
+  }
+
+  @Test
   void aCheckThatRunsOutOfTimeIsUnknown() {
     CheckContext noTime = new CheckContext(List.of(), 0, false, "", Duration.ZERO);
     CheckResult result = judge(noTime, List.of(), (review, _) -> review.budget().check());
