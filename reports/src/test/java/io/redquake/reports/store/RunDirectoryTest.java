@@ -53,15 +53,17 @@ class RunDirectoryTest {
   }
 
   @Test
-  void hdrHistogramsOwnProcessorGetsTheSamePercentiles() throws IOException {
+  void hdrHistogramsOwnProcessorGetsTheSamePercentiles() throws IOException, InterruptedException {
     JsonNode latency =
         new SimulatedRun().serverStall(3_000, 4_000).result(directory).get("latencyMicros");
     String log = directory.resolve(RunFiles.HISTOGRAMS).toString();
     String out = directory.resolve("processed").toString();
 
-    new HistogramLogProcessor(
-            new String[] {"-i", log, "-o", out, "-csv", "-outputValueUnitRatio", "1000"})
-        .run();
+    Thread processor =
+        new HistogramLogProcessor(
+            new String[] {"-i", log, "-o", out, "-csv", "-outputValueUnitRatio", "1000"});
+    processor.start();
+    processor.join();
 
     // Its last line has the totals: count, p50, p90, p99, p99.9, p99.99 and the maximum.
     String[] totals = Files.readAllLines(Path.of(out)).getLast().split(",", -1);
