@@ -20,6 +20,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Moves a shard's fullest slots to the next shard, key by key as {@code redis-cli} does, and then
@@ -35,6 +36,14 @@ record Reshard(int slots, Duration length) implements Fault {
     static Node open(Endpoint endpoint) {
       Session session = SocketSession.open(endpoint, Stage.REPLY_LIMIT);
       return new Node(endpoint, session, session.call("CLUSTER", "MYID").text());
+    }
+
+    long redirects() {
+      Info errors = Info.of(session, "errorstats");
+      return Stream.of("errorstat_MOVED", "errorstat_ASK")
+          .map(field -> errors.text(field).replaceFirst("count=([0-9]+).*", "$1"))
+          .mapToLong(count -> count.isEmpty() ? 0 : Long.parseLong(count))
+          .sum();
     }
 
     long epoch(String field) {
@@ -90,13 +99,15 @@ record Reshard(int slots, Duration length) implements Fault {
         thereAndBack(episode, from, to);
       }
       boolean agreed = Episode.eventually(AGREEMENT_LIMIT, () -> allSeeSlotsAtHome(episode));
-      episode.healing(agreed, agreed ? "and back" : "not every primary sees them back");
+      episode.healing(
+          agreed, agreed ? "every primary sees them back" : "not every primary sees them back");
     }
   }
 
   private void thereAndBack(Episode episode, Node from, Node to) {
     List<Integer> chosen = fullest(from.session(), episode.homeSlots());
     Duration step = length.dividedBy(2L * Math.max(1, chosen.size()));
+    long redirectsBefore = from.redirects();
     episode.begin();
     episode.expectHealing();
     int moved = 0;
@@ -116,6 +127,9 @@ record Reshard(int slots, Duration length) implements Fault {
       var _ = move(chosen.get(back), to, from);
     }
     episode.end();
+    // Slots whose keys come and go, as locks do, can be busy and still be empty when they move.
+    long redirects = from.redirects() - redirectsBefore;
+    episode.effect(redirects > 0, "their home redirected " + Words.count(redirects) + " commands");
   }
 
   /** A primary that another fault keeps from answering has no say. */

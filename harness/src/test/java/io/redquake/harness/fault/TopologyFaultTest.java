@@ -1,5 +1,6 @@
 package io.redquake.harness.fault;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.redquake.harness.client.Endpoint;
@@ -9,6 +10,7 @@ import io.redquake.harness.target.Target;
 import io.redquake.harness.topology.Discovery;
 import io.redquake.harness.topology.Layout;
 import io.redquake.harness.topology.Seeds;
+import io.redquake.harness.topology.Slots;
 import io.redquake.reports.facts.Fact;
 import io.redquake.testing.Programs;
 import io.redquake.workloads.api.CheckContext;
@@ -16,6 +18,7 @@ import io.redquake.workloads.api.Session;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Groups of real servers, and the faults that need one. */
@@ -125,13 +128,34 @@ class TopologyFaultTest {
           "another node's route",
           () -> Nodes.roleOf(rig.run.route(primaries.get(2))).equals("master"));
 
-      assertThat(rig.stop()).contains("moved 5 slots with 1 keys", "and back");
+      assertThat(rig.stop()).contains("moved 5 slots with 1 keys", "every primary sees them back");
       assertThat(ask(primaries.get(2), "GET", "a")).isEqualTo("kept");
       assertThat(info(primaries.get(0)).fields())
           .containsKeys("cmdstat_restore-asking", "cmdstat_pexpire");
       assertThat(info(before.shards().get(0).replicas().getFirst()).fields())
           .containsKey("cmdstat_script|flush");
       assertThat(shard(rig, 1).primary()).isEqualTo(before.shards().get(1).replicas().getFirst());
+    }
+  }
+
+  @Test
+  void movingEmptySlotsHasAnEffectOnlyIfSomebodyIsRedirected() {
+    String faults =
+        "{kind: reshard, shard: 2, slots: 1}, {kind: reshard, at: 1s, slots: 1, for: 5m}";
+    try (Rig rig = group(redis, "cluster, shards: 2", faults)) {
+      Endpoint home = shard(rig, 0).primary();
+      String inSlotOne =
+          IntStream.iterate(0, n -> n + 1)
+              .mapToObj(Integer::toString)
+              .filter(key -> Slots.of(key.getBytes(US_ASCII)) == 1)
+              .findFirst()
+              .orElseThrow();
+      rig.start();
+      Rig.await("a redirect", () -> ask(home, "GET", inSlotOne).startsWith("MOVED 1 "));
+      rig.run.stop();
+      assertThat(rig.ends()).allMatch(end -> end.tookEffect() == (end.id() == 1)).hasSize(2);
+      assertThat(rig.ends()).allMatch(Fact.FaultEnd::healed);
+      assertThat(ask(home, "EXISTS", inSlotOne)).isEqualTo("0");
     }
   }
 
