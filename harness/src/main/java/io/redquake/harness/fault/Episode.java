@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** One time that a fault happens: its times and its evidence, and the means to bring it about. */
 final class Episode {
   private static final Duration HEALING_LIMIT = Duration.ofSeconds(30);
+  private static final Duration RECONNECTING = Duration.ofSeconds(1);
   private static final long POLL_NANOS = 10_000_000;
 
   final Stage stage;
@@ -30,8 +31,10 @@ final class Episode {
 
   private final List<String> evidence = new ArrayList<>();
   private final int id;
+  private final boolean isCounted;
   private boolean begun;
   private volatile long startNanos;
+  private long tryNanos;
   private volatile long endNanos = -1;
   private boolean tookEffect;
   private boolean isOutage;
@@ -45,6 +48,7 @@ final class Episode {
     this.stage = stage;
     this.id = slot.id();
     this.entry = slot.entry();
+    this.isCounted = slot.isCounted();
     this.repeat = repeat;
     this.layout = stage.nodes.layout();
   }
@@ -136,6 +140,7 @@ final class Episode {
       begun = true;
       stage.anyBegun = true;
       startNanos = stage.clock.getAsLong();
+      tryNanos = startNanos;
       stage.active.add(this);
       if (!entry.kind().reach().isTraffic() && aim != null) {
         // A failover is timed from when the node went away, whatever else befalls it meanwhile.
@@ -155,7 +160,26 @@ final class Episode {
 
   /** Waits out what is left of the fault's length, unless the run is stopped. */
   void hold() {
-    var _ = holdUntil(entry.fault().length());
+    var _ = stage.waitUntil(tryNanos + entry.fault().length().toNanos());
+  }
+
+  /**
+   * For a fault that met no traffic. If a schedule put it where another fault had silenced the
+   * server, waits for the server and returns true, and {@link #hold} counts from then.
+   */
+  boolean awaitAnotherTry() {
+    long sinceNanos = tryNanos - RECONNECTING.toNanos();
+    boolean again =
+        !isCounted
+            && !tookEffect
+            && stage.lastOnNode.values().stream().anyMatch(other -> other.isActiveSince(sinceNanos))
+            && awaitWhileRunning(() -> Readiness.of(node()) == Readiness.State.SERVING)
+            && stage.waitUntil(stage.clock.getAsLong() + RECONNECTING.toNanos() / 4);
+    if (again && tryNanos == startNanos) {
+      note("it met no traffic during another fault, and was tried again");
+    }
+    tryNanos = stage.clock.getAsLong();
+    return again;
   }
 
   /** Waits until {@code elapsed} after the beginning; false if the run is stopped first. */

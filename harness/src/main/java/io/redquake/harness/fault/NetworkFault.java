@@ -128,13 +128,15 @@ record NetworkFault(Duration length, String what, boolean namesCommands, Supplie
     FaultProxy proxy = routes.proxy();
     Rule inForce = rule.get();
     episode.begin();
-    proxy.add(inForce, episode.scope());
-    try {
-      whileInForce.run();
-      episode.hold();
-    } finally {
-      proxy.remove(inForce);
-    }
+    do {
+      proxy.add(inForce, episode.scope());
+      try {
+        whileInForce.run();
+        episode.hold();
+      } finally {
+        proxy.remove(inForce);
+      }
+    } while (!inForce.tookEffect() && episode.awaitAnotherTry());
     episode.end();
     episode.effect(inForce.tookEffect(), "the proxy " + inForce.evidence());
     if (routes.isOwnTraffic()) {

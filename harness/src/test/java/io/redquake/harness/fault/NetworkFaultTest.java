@@ -55,6 +55,27 @@ class NetworkFaultTest {
   }
 
   @Test
+  void aScheduledFaultThatFellIntoAnOutageIsTriedAgainButOneThatWasPlacedThereIsNot() {
+    String faults =
+        "{kind: kill, for: 1s}, {kind: drop-reply, at: 100ms, for: 50ms},"
+            + " {kind: drop-reply, at: 100ms, for: 500ms, every: 20m}";
+    try (Rig rig = Rig.onRedis(faults)) {
+      rig.start();
+      Rig.await("the restart", () -> rig.ends().size() == 2);
+      Rig.await(
+          "a dropped reply",
+          () -> {
+            var _ = tryGet(rig);
+            return rig.ends().size() == 3;
+          });
+      assertThat(rig.ends())
+          .filteredOn(end -> end.id() > 0)
+          .map(end -> end.tookEffect() && end.evidence().contains("tried again"))
+          .containsExactly(false, true);
+    }
+  }
+
+  @Test
   void theProxyIsInThePathOnlyForNetworkFaults() {
     try (Rig rig = Rig.onRedis("pause")) {
       assertThat(rig.run.endpoint()).isEqualTo(rig.target.endpoint());
