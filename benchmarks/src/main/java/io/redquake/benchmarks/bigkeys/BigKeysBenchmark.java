@@ -28,6 +28,8 @@ import picocli.CommandLine.Option;
  */
 @Command(name = "bigkeys.BigKeysBenchmark", mixinStandardHelpOptions = true)
 public final class BigKeysBenchmark implements Callable<Integer> {
+  private static final Path DIST = Programs.projectRoot().resolve("harness/target/dist/redquake");
+
   @Option(names = "--keys")
   int keys = 1_000_000;
 
@@ -46,6 +48,8 @@ public final class BigKeysBenchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
+    // As ./redquake does after a build. Java would ignore a cache of an earlier one.
+    seconds(DIST.resolve("libexec/make-cache"));
     System.out.println(
         """
         Seconds, and how many times as fast Redquake is: median (lowest to highest).
@@ -91,7 +95,7 @@ public final class BigKeysBenchmark implements Callable<Integer> {
 
   private void row(String label, Path folder, String flag, Object source, Object... peer)
       throws IOException, InterruptedException {
-    Path launcher = Programs.projectRoot().resolve("harness/target/dist/redquake/bin/redquake");
+    Path launcher = DIST.resolve("bin/redquake");
     Path json = folder.resolve("found.json");
     Samples ours = new Samples();
     Samples theirs = new Samples();

@@ -70,7 +70,11 @@ public final class Main {
     boolean terminal = System.console() != null && !"dumb".equals(System.getenv("TERM"));
     PrintWriter out = new PrintWriter(System.out, true, System.out.charset());
     PrintWriter err = new PrintWriter(System.err, true, System.err.charset());
-    System.exit(new Main(Interrupt::bySignals, terminal).execute(out, err, arguments));
+    int status = new Main(Interrupt::bySignals, terminal).execute(out, err, arguments);
+    // An exit first searches every jar for a logger. A dump's scan is short, and leaves no thread.
+    if (status != 0 || !List.of(arguments).contains("--rdb")) {
+      System.exit(status);
+    }
   }
 
   /** Runs a command within another program, whose signals it leaves alone. */

@@ -20,14 +20,19 @@ public final class Rehearsal {
 
   private Rehearsal() {}
 
-  /** The one argument is a scratch folder. */
+  /** The arguments are a scratch folder and the cache's name. */
   public static void main(String[] arguments) throws IOException {
     Locale.setDefault(Locale.ROOT);
     Path scratch = Path.of(arguments[0]);
-    Path dump = Files.writeString(scratch.resolve("dump.rdb"), DUMP, ISO_8859_1);
+    if (arguments[1].equals("dump")) {
+      Path dump = Files.writeString(scratch.resolve("dump.rdb"), DUMP, ISO_8859_1);
+      String json = scratch + "/keys.json";
+      Main.main(
+          new String[] {"bigkeys", "--rdb", "" + dump, "--string-bytes", "0", "--json", json});
+      return;
+    }
     execute("--help");
     execute("validate", "tour");
-    execute("bigkeys", "--rdb", "" + dump, "--string-bytes", "0", "--json", scratch + "/keys.json");
     execute(
         "run",
         "--workload=cache,transfer",

@@ -85,8 +85,21 @@ final class RdbInput {
 
   /** Steps over a string, and returns its length. */
   int skipString() throws IOException {
+    int length = shortStringLength();
+    if (length >= 0) {
+      at += 1 + length;
+      return length;
+    }
     readString(skipped, false);
     return skipped.length();
+  }
+
+  /**
+   * Negative unless the next string has a length of one byte and lies in the buffer, as most do.
+   */
+  private int shortStringLength() {
+    int first = end - at > Format.LENGTH_14_BITS ? buffer[at] : -1;
+    return first < Format.LENGTH_14_BITS ? first : -1;
   }
 
   /**
@@ -128,7 +141,13 @@ final class RdbInput {
   }
 
   void readString(RdbString target) throws IOException {
-    readString(target, true);
+    int length = shortStringLength();
+    if (length >= 0) {
+      System.arraycopy(buffer, at + 1, target.reserve(length), 0, length);
+      at += 1 + length;
+    } else {
+      readString(target, true);
+    }
   }
 
   /** Without {@code content}, a long string leaves only its length in {@code target}. */

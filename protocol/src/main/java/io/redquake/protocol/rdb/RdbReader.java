@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Streams a dump file to a visitor. It holds one string or one compact node at a time, however
@@ -17,6 +18,7 @@ public final class RdbReader {
 
   private final RdbInput input;
   private final RdbVisitor visitor;
+  private final @Nullable RdbSurveyor surveyor;
   private final ValueReader values;
   private final ValueSizer sizer;
   private boolean valkey;
@@ -30,6 +32,7 @@ public final class RdbReader {
   private RdbReader(RdbInput input, RdbVisitor visitor) {
     this.input = input;
     this.visitor = visitor;
+    this.surveyor = visitor instanceof RdbSurveyor one ? one : null;
     this.values = new ValueReader(input);
     this.sizer = new ValueSizer(input);
   }
@@ -68,7 +71,7 @@ public final class RdbReader {
   private int header() throws IOException {
     input.readBytes(text, HEADER_BYTES, true);
     String header = new String(text.copy(), ISO_8859_1);
-    boolean survey = visitor instanceof RdbSurveyor;
+    boolean survey = surveyor != null;
     valkey = survey && header.startsWith(Format.VALKEY_MAGIC);
     String magic = valkey ? Format.VALKEY_MAGIC : Format.MAGIC;
     if (!header.matches(magic + "[0-9]+")) {
@@ -125,7 +128,7 @@ public final class RdbReader {
 
   /** A survey can do without it; a server that loads the file cannot. */
   private void skipForeignData(int code, long start) throws IOException {
-    if (!(visitor instanceof RdbSurveyor)) {
+    if (surveyor == null) {
       throw new RdbException("Unsupported module data", start);
     }
     if (code == Format.MODULE_DATA) {
@@ -147,7 +150,7 @@ public final class RdbReader {
   private void key(RdbType type, long start) throws IOException {
     input.readString(name);
     RdbKey key = new RdbKey(database, name, type, expiresAtMillis, idleSeconds, frequency, start);
-    if (visitor instanceof RdbSurveyor surveyor) {
+    if (surveyor != null) {
       surveyor.key(key, sizer.measure(type));
     } else {
       values.read(type, visitor.key(key));
