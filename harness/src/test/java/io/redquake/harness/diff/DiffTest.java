@@ -10,6 +10,7 @@ import io.redquake.server.EmbeddedServer;
 import io.redquake.server.base.CommandException;
 import io.redquake.server.dispatch.Command;
 import io.redquake.testing.Programs;
+import io.redquake.testing.RealServer;
 import io.redquake.workloads.api.Session;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -34,6 +35,17 @@ class DiffTest {
     Cli.Result result = diff(redis, redis, "--sequences", 5).expectExit(0);
     assertThat(result.number("/compared")).isGreaterThan(5000);
     assertThat(result.json().at("/standard/software").asString()).startsWith("redis 7.2");
+  }
+
+  @Test
+  void noWordOutsideThePrefixStandsWhereAKeyDoes() {
+    try (RealServer server = RealServer.start(scratch);
+        Session session =
+            SocketSession.open(Endpoint.loopback(server.port()), Duration.ofMinutes(1))) {
+      session.call("ACL", "SETUSER", "default", "resetkeys", "~rq:*");
+      diff(server.uri(), server.uri(), "--sequences", 5).expectExit(0);
+      assertThat(session.call("ACL", "LOG").elements()).isZero();
+    }
   }
 
   @Test
