@@ -63,7 +63,7 @@ public final class ScenarioSchema {
     return list.set("else", reference);
   }
 
-  /** A mapping whose other keys depend on the value of one, such as a fault's {@code kind}. */
+  /** A mapping whose other keys depend on the value of one, as a fault's do on its kind. */
   private ObjectNode variants(Probe probe, Settings.Key selector, List<String> kinds) {
     ObjectNode schema = object();
     schema.putObject("properties").set(selector.name(), value(selector));
