@@ -16,9 +16,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ReplyStreamTest {
   private static final String EVERY_TYPE =
-      "+OK\r\n$12\r\ntwelve bytes\r\n-ERR no\r\n:-5\r\n$4\r\na\r\nb\r\n$0\r\n\r\n$-1\r\n*-1\r\n*0\r\n_\r\n,1.5\r\n#t\r\n"
-          + "(12\r\n!3\r\nBAD\r\n=6\r\ntxt:hi\r\n%1\r\n+k\r\n~1\r\n:1\r\n>1\r\n+p\r\n"
-          + "|1\r\n+ttl\r\n*1\r\n:9\r\n*2\r\n|1\r\n+a\r\n+b\r\n:1\r\n:2\r\n";
+      ("+OK^$12^twelve bytes^-ERR no^:-5^$4^a^b^$0^^$-1^*-1^*0^_^,1.5^#t^"
+          + "(12^!3^BAD^=6^txt:hi^%1^+k^~1^:1^>1^+p^"
+          + "|1^+ttl^*1^:9^*2^|1^+a^+b^:1^:2^").replace("^", "\r\n");
   private static final List<String> MEANING =
       List.of(
           "STATUS OK",
