@@ -7,6 +7,7 @@ import io.redquake.harness.target.Secrets;
 import io.redquake.reports.verdict.Verdict;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.settings.UsageException;
+import java.io.Console;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -67,7 +68,9 @@ public final class Main {
   public static void main(String[] arguments) {
     // Numbers in reports and messages are the same wherever the run is made.
     Locale.setDefault(Locale.ROOT);
-    boolean terminal = System.console() != null && !"dumb".equals(System.getenv("TERM"));
+    Console console = System.console();
+    boolean terminal =
+        console != null && console.isTerminal() && !"dumb".equals(System.getenv("TERM"));
     PrintWriter out = new PrintWriter(System.out, true, System.out.charset());
     PrintWriter err = new PrintWriter(System.err, true, System.err.charset());
     int status = new Main(Interrupt::bySignals, terminal).execute(out, err, arguments);

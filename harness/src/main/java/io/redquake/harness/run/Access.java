@@ -52,7 +52,9 @@ final class Access {
               ? Target.at(given.endpoint(), new Seeds.Cluster(List.of(given.endpoint())))
               : given;
     }
-    layout = target == given ? layout : Discovery.of(target.seeds(), contactLimit);
+    if (!target.seeds().equals(given.seeds())) {
+      layout = Discovery.of(target.seeds(), contactLimit);
+    }
   }
 
   Target target() {

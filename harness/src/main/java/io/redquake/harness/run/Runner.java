@@ -103,9 +103,13 @@ public record Runner(RunOptions options, Progress progress, Interrupt interrupt)
     } catch (UsageException e) {
       throw new RefusedOnTarget(e);
     } catch (RunException e) {
-      return interrupt.isRequested() ? Fact.End.interrupted() : Fact.End.error(e.getMessage());
+      return interrupt.isRequested()
+          ? Fact.End.interrupted()
+          : Fact.End.error(String.valueOf(e.getMessage()));
     } catch (UncheckedIOException e) {
-      return Fact.End.error("A file cannot be written or read: " + e.getCause().getMessage());
+      return Fact.End.error(
+          "A file cannot be written or read: "
+              + Objects.requireNonNullElse(e.getCause(), e).getMessage());
     } catch (InterruptedException e) {
       return Fact.End.interrupted();
     } catch (RuntimeException | OutOfMemoryError e) {

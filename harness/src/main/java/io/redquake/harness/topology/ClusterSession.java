@@ -34,6 +34,7 @@ final class ClusterSession implements Session {
    * @param command kept if it may be sent again
    * @param afterMulti whether the reply to a MULTI that was held back comes first
    */
+  @SuppressWarnings("ArrayRecordComponent") // never compared
   private record Due(List<Endpoint> nodes, byte @Nullable [] command, boolean afterMulti) {}
 
   private final List<Endpoint> primaries;

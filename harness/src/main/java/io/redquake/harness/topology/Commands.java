@@ -184,7 +184,7 @@ public final class Commands {
 
   /** Where the name is in the table, or else the free place at which it would be. */
   private static int place(long hash) {
-    int place = (int) (hash * 0x9E3779B97F4A7C15L >>> 56);
+    int place = (int) ((hash * 0x9E3779B97F4A7C15L) >>> 56);
     while (NAMES[place] != 0 && NAMES[place] != hash) {
       place = (place + 1) % TABLE_SIZE;
     }

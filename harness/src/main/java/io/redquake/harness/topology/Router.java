@@ -25,6 +25,7 @@ public final class Router implements AutoCloseable {
    */
   public record Node(int index, Endpoint endpoint, Endpoint dial, boolean replica) {}
 
+  @SuppressWarnings("ArrayRecordComponent") // indexed by slot, and never compared
   private record Table(Layout layout, Node[] primaries, Node[][] replicas, List<Node> nodes) {}
 
   private final Seeds seeds;

@@ -127,8 +127,7 @@ class PlantedBugTest {
       assertThat(check.get("outcome").asString()).as(result.output()).isEqualTo("invalid");
       assertThat(check.get("witness").size()).isBetween(1, 8);
       if (bug == Bug.REORDERED_PIPELINE) {
-        assertThat(check.get("explanation").asString())
-            .doesNotContain(" lost");
+        assertThat(check.get("explanation").asString()).doesNotContain(" lost");
       }
       if (!CAMPAIGN.isEmpty()) {
         System.out.printf("%s at %s: %s%n", bug, rate, check);

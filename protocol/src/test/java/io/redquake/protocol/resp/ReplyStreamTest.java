@@ -17,8 +17,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ReplyStreamTest {
   private static final String EVERY_TYPE =
       ("+OK^$12^twelve bytes^-ERR no^:-5^$4^a^b^$0^^$-1^*-1^*0^_^,1.5^#t^"
-          + "(12^!3^BAD^=6^txt:hi^%1^+k^~1^:1^>1^+p^"
-          + "|1^+ttl^*1^:9^*2^|1^+a^+b^:1^:2^").replace("^", "\r\n");
+              + "(12^!3^BAD^=6^txt:hi^%1^+k^~1^:1^>1^+p^"
+              + "|1^+ttl^*1^:9^*2^|1^+a^+b^:1^:2^")
+          .replace("^", "\r\n");
   private static final List<String> MEANING =
       List.of(
           "STATUS OK",
