@@ -1,5 +1,8 @@
 package io.redquake.workloads.history;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Objects;
 
 /**
@@ -18,6 +21,9 @@ public final class Entry {
   static final int LENGTH_BYTES = 2;
 
   private static final byte[] NO_PAYLOAD = {};
+  private static final long MORE_BITS = 0x8080_8080_8080_8080L;
+  private static final VarHandle WORD =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   public long key;
   public int kind;
@@ -64,7 +70,7 @@ public final class Entry {
     return connection == FINAL_READ ? "final read" : "connection " + connection;
   }
 
-  /** Writes the entry at {@code offset} and returns the offset after it. */
+  /** Writes the entry at {@code offset} and returns the offset after it. It may clobber 7 more. */
   int encode(byte[] target, int offset) {
     int at = put(key, target, offset + LENGTH_BYTES);
     target[at++] = (byte) (kind << 2 | outcome.code());
@@ -113,11 +119,24 @@ public final class Entry {
   private static int put(long number, byte[] target, int offset) {
     int at = offset;
     long rest = (number << 1) ^ (number >> 63);
+    if (rest >>> 56 == 0) {
+      return putShort(rest, target, offset);
+    }
     for (; (rest & ~0x7FL) != 0; rest >>>= 7) {
       target[at++] = (byte) (rest | 0x80);
     }
     target[at] = (byte) rest;
     return at + 1;
+  }
+
+  /** Up to eight groups of seven bits in one store, with no branch on how many there are. */
+  private static int putShort(long bits, byte[] target, int offset) {
+    int continued = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bits | 1)) / 7;
+    long halves = (bits & 0xFFF_FFFFL) | (bits >>> 28) << 32;
+    long quarters = (halves & 0x3FFF_0000_3FFFL) | (halves & 0x0FFF_C000_0FFF_C000L) << 2;
+    long groups = (quarters & 0x007F_007F_007F_007FL) | (quarters & 0x3F80_3F80_3F80_3F80L) << 1;
+    WORD.set(target, offset, groups | (MORE_BITS & ((1L << (Byte.SIZE * continued)) - 1)));
+    return offset + continued + 1;
   }
 
   private long take(byte[] source) {

@@ -22,6 +22,8 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 
 /** A workload whose operations are {@link Call}s, with one check and one history. */
@@ -34,6 +36,8 @@ public abstract class CallWorkload implements Workload {
   protected final History history;
 
   private final List<OperationType> operations;
+  private final String[] operationNames;
+  private final Queue<CallActor> actors = new ConcurrentLinkedQueue<>();
   private final int keyCount;
   private final String stem;
   private final byte[] stemBytes;
@@ -50,6 +54,7 @@ public abstract class CallWorkload implements Workload {
       String promise) {
     this.context = context;
     this.operations = operations;
+    operationNames = operations.stream().map(OperationType::name).toArray(String[]::new);
     keyCount = keys.count();
     stem =
         context.keyPrefix() + context.name() + ":" + (context.keyPrefix().isEmpty() ? runId() : "");
@@ -88,32 +93,9 @@ public abstract class CallWorkload implements Workload {
     Client client =
         new Client(
             thread, connection, rngs[thread], pickers[thread], history.recorder(thread), check);
-    return new Actor() {
-      @Override
-      public void begin(Operation operation, RespWriter out) {
-        CallWorkload.this
-            .begin(operations.get(operation.type()).name(), client)
-            .begin(operation, operation.sentNanos(), out);
-      }
-
-      @Override
-      public Step onReply(Operation operation, ReplyReader reply, long nowNanos, RespWriter out) {
-        Call call = callOf(operation);
-        Step step = call.onReply(reply, nowNanos, out);
-        if (step != Step.AWAIT && step != Step.WROTE_MORE) {
-          operation.state = null;
-          boolean answered = step == Step.OK || step == Step.FAILED_AS_EXPECTED;
-          check.judged(answered && call.wasJudged() ? 1 : 0);
-        }
-        return step;
-      }
-
-      @Override
-      public void abandon(Operation operation, long nowNanos) {
-        callOf(operation).abandon(nowNanos);
-        operation.state = null;
-      }
-    };
+    CallActor actor = new CallActor(client);
+    actors.add(actor);
+    return actor;
   }
 
   @Override
@@ -124,6 +106,7 @@ public abstract class CallWorkload implements Workload {
 
   @Override
   public List<CheckResult> check(CheckContext run) {
+    actors.forEach(actor -> check.judged(actor.judged));
     return List.of(check.conclude(run, this::judge));
   }
 
@@ -166,5 +149,39 @@ public abstract class CallWorkload implements Workload {
 
   private static Call callOf(Operation operation) {
     return (Call) Objects.requireNonNull(operation.state);
+  }
+
+  private final class CallActor implements Actor {
+    private final Client client;
+    private long judged;
+
+    CallActor(Client client) {
+      this.client = client;
+    }
+
+    @Override
+    public void begin(Operation operation, RespWriter out) {
+      CallWorkload.this
+          .begin(operationNames[operation.type()], client)
+          .begin(operation, operation.sentNanos(), out);
+    }
+
+    @Override
+    public Step onReply(Operation operation, ReplyReader reply, long nowNanos, RespWriter out) {
+      Call call = callOf(operation);
+      Step step = call.onReply(reply, nowNanos, out);
+      if (step != Step.AWAIT && step != Step.WROTE_MORE) {
+        operation.state = null;
+        boolean answered = step == Step.OK || step == Step.FAILED_AS_EXPECTED;
+        judged += answered && call.wasJudged() ? 1 : 0;
+      }
+      return step;
+    }
+
+    @Override
+    public void abandon(Operation operation, long nowNanos) {
+      callOf(operation).abandon(nowNanos);
+      operation.state = null;
+    }
   }
 }

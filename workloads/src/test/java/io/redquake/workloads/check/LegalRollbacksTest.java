@@ -88,7 +88,7 @@ class LegalRollbacksTest {
     }
 
     final void assertAccepted(Random random) {
-      long window = 1 + random.nextInt(60);
+      long window = 1L + random.nextInt(60);
       for (; now < STEPS; now++) {
         step(random, window);
       }

@@ -41,7 +41,7 @@ class HistoryTest {
         random.nextBytes(payload);
         history
             .recorder(i / 20_000)
-            .add(entry.values(random.nextLong(), -i).payload(payload, payload.length));
+            .add(entry.values(random.nextLong() >> (i % 64), -i).payload(payload, payload.length));
         written
             .computeIfAbsent((int) entry.key, _ -> new ArrayList<>())
             .add(
