@@ -112,7 +112,7 @@ public final class CommandTable {
 
   private int slotOf(byte[] name, int offset, int length) {
     long head = headOf(name, offset, length);
-    int slot = (int) ((head + length) * 0x9E3779B97F4A7C15L >>> 40) & (SLOTS - 1);
+    int slot = (int) (((head + length) * 0x9E3779B97F4A7C15L) >>> 40) & (SLOTS - 1);
     while (names[slot] != null && !isAt(slot, head, name, offset, length)) {
       slot = (slot + 1) & (SLOTS - 1);
     }

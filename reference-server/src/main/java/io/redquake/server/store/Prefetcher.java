@@ -11,10 +11,14 @@ public final class Prefetcher {
   private static final int CAPACITY = 256;
   private static final int LINE_BYTES = 64;
 
+  /** The index that lies a whole line after the start of an array's header. */
+  private static final int SECOND_LINE = LINE_BYTES - 12;
+
   /** From here on the processor sees the stride of a copy by itself. */
   private static final int MAX_TOUCHED_BYTES = 18 * LINE_BYTES;
 
   private final int[] hashes = new int[CAPACITY];
+  private final int[] slots = new int[CAPACITY];
   private final int[] requestNumbers = new int[CAPACITY];
   private final ElementPrefetcher elements = new ElementPrefetcher();
   private int count;
@@ -30,20 +34,19 @@ public final class Prefetcher {
     }
   }
 
-  /** Touches the slots of the keys that were added, then what they hold, and forgets them. */
-  @SuppressWarnings("ReferenceEquality")
+  /**
+   * Touches the slots of the keys that were added, then what they hold, and forgets them. The
+   * processor looks only a few hundred instructions ahead, so a loop that misses does nothing else.
+   */
   public void run(Database database, ElementPrefetcher.Requests requests) {
     KeyTable table = database.contents.keys;
-    int sum = 0;
+    int sum = touchSlots(table);
     for (int i = 0; i < count; i++) {
-      Segment segment = table.segment(hashes[i]);
-      int slot = segment.home(hashes[i]);
-      // Never true, and so never mispredicted, as a test for null would be.
-      sum += segment.hashes[slot] + (segment.entries[slot] == this ? 1 : 0);
+      slots[i] = table.segment(hashes[i]).probe(hashes[i]);
     }
+    sum += touchHeads(table);
     for (int i = 0; i < count; i++) {
-      Segment segment = table.segment(hashes[i]);
-      Object stored = segment.entries[segment.probe(hashes[i])];
+      Object stored = table.segment(hashes[i]).entries[slots[i]];
       sum += touch(stored);
       if (stored instanceof Container container) {
         elements.add(container, requestNumbers[i]);
@@ -51,6 +54,30 @@ public final class Prefetcher {
     }
     sink = sum + elements.run(requests);
     count = 0;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private int touchSlots(KeyTable table) {
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+      Segment segment = table.segment(hashes[i]);
+      int slot = segment.home(hashes[i]);
+      // Never true, and so never mispredicted, as a test for null would be.
+      sum += segment.hashes[slot] + (segment.entries[slot] == this ? 1 : 0);
+    }
+    return sum;
+  }
+
+  /** With a constant index, the second line's load need not wait for the length in the first. */
+  private int touchHeads(KeyTable table) {
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+      if (table.segment(hashes[i]).entries[slots[i]] instanceof byte[] record
+          && record.length > SECOND_LINE) {
+        sum += record[SECOND_LINE];
+      }
+    }
+    return sum;
   }
 
   private static int touch(@Nullable Object stored) {
