@@ -73,11 +73,10 @@ public final class FaultRun implements AutoCloseable {
           .name("redquake-failovers")
           .start(() -> failovers.run(lanes.isEmpty() ? IDLE_WATCH_PERIOD : WATCH_PERIOD));
     }
-    for (List<Slot> lane : lanes) {
-      running.add(
-          CompletableFuture.runAsync(
-              () -> runLane(lane), Thread.ofPlatform().daemon().name("redquake-fault")::start));
+    if (stage.routes.hasProxy()) {
+      launch(() -> ProxyRehearsal.run(stage));
     }
+    lanes.forEach(lane -> launch(() -> runLane(lane)));
   }
 
   /**
@@ -138,6 +137,12 @@ public final class FaultRun implements AutoCloseable {
       stage.routes.close();
       stage.nodes.close();
     }
+  }
+
+  private void launch(Runnable work) {
+    running.add(
+        CompletableFuture.runAsync(
+            work, Thread.ofPlatform().daemon().name("redquake-fault")::start));
   }
 
   private void finish() {

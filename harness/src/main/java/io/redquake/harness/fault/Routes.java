@@ -44,6 +44,10 @@ final class Routes implements AutoCloseable {
     return ownTraffic;
   }
 
+  boolean hasProxy() {
+    return proxy != null;
+  }
+
   FaultProxy proxy() {
     return Objects.requireNonNull(proxy);
   }

@@ -25,7 +25,7 @@ final class CommandFilter {
       Pattern.compile("\\*[0-9]+\r\n\\$[0-9]+\r\n([^\r]*)\r|[ \t]*([^*\\s]\\S*)");
 
   /** An EXEC is still sent after its stand-in, to end the transaction; its reply is not passed. */
-  private record Injected(byte[] reply, boolean hidesNextReply) {}
+  private record Injected(String error, boolean hidesNextReply) {}
 
   private final Queue<Injected> injected = new ArrayDeque<>();
   final Frames requests;
@@ -57,7 +57,7 @@ final class CommandFilter {
       String error = pipe.errorFor(command);
       passing = error == null || command.equals("EXEC");
       if (error != null) {
-        injected.add(new Injected(("-" + error + "\r\n").getBytes(UTF_8), passing));
+        injected.add(new Injected(error, passing));
         pipe.hold(STAND_IN_COMMAND, "");
       }
       if (passing) {
@@ -91,9 +91,9 @@ final class CommandFilter {
       boolean isHidden = hideNext && bytes[0] != '>';
       passing = !isComplaint && !isHidden;
       if (isComplaint) {
-        Injected error = injected.remove();
-        hideNext = error.hidesNextReply();
-        pipe.hold(error.reply(), "");
+        Injected next = injected.remove();
+        hideNext = next.hidesNextReply();
+        pipe.hold(("-" + next.error() + "\r\n").getBytes(UTF_8), "");
       } else if (isHidden) {
         hideNext = false;
       } else {

@@ -125,7 +125,9 @@ final class Link {
       var _ =
           server
               .writeAndFlush(Unpooled.EMPTY_BUFFER)
-              .addListener(_ -> ((DuplexChannel) server).shutdownOutput());
+              .addListener(_ -> {
+                var _ = ((DuplexChannel) server).shutdownOutput();
+              });
     }
   }
 

@@ -50,7 +50,7 @@ public final class Rules {
   /** Lets {@code bytesPerSecond} through in total, over all the chosen connections. */
   public static Rule bandwidth(Direction direction, double share, long bytesPerSecond) {
     return new Rule(direction, share, Set.of()) {
-      /** Makes up for late timers, which would otherwise lower the rate. */
+      // Makes up for late timers, which would otherwise lower the rate.
       private static final long CREDIT_NANOS = 5_000_000;
 
       private long freeNanos = System.nanoTime() - CREDIT_NANOS;
