@@ -31,13 +31,10 @@ public final class SavePause implements Callable<Integer> {
     System.out.println("| --- | --- | --- | --- | --- | --- |");
     for (Contender.Kind kind : List.of(Contender.Kind.REFERENCE, Contender.Kind.REDIS_8)) {
       try (Contender server = new Contender(kind, List.of())) {
-        for (int i = 0; i < keyCounts.size(); i++) {
-          int keys = keyCounts.get(i);
+        for (int keys : keyCounts) {
           Work.strings(keys, 32).load(server.session);
-          if (i == 0) {
-            // For the JVM's compiler.
-            save(server, keys);
-          }
+          // For the JVM's compiler, and its collector, which has yet to move the newest keys.
+          save(server, keys);
           System.out.printf("| %s | %,d | %s |%n", kind.title, keys, save(server, keys));
         }
         Files.deleteIfExists(
