@@ -46,6 +46,7 @@ public final class Findings {
   private long severe;
 
   /** One key as a scan saw it. A number may be {@link #NONE}. */
+  @SuppressWarnings("ArrayRecordComponent") // never compared
   record Seen(
       byte[] key,
       String node,

@@ -47,6 +47,7 @@ final class Inspector {
     }
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // never compared
   private record Hot(byte[] key, long frequency) {}
 
   private final Session session;

@@ -112,7 +112,7 @@ public final class LiveScan {
       int database = keyspace.endpoint().login().database();
       Inspector inspector =
           new Inspector(inspecting, keyspace.node(), database, options.samples(), findings);
-      Sieve sieve = new Sieve(sieving, database, batchKeys, findings, inspector);
+      Sieve sieve = new Sieve(sieving, batchKeys, findings, inspector);
       boolean goOn = true;
       while (goOn && !sieve.isDone()) {
         goOn = pause(sieve.step(), totalKeys);

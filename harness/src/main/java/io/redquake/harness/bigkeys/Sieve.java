@@ -28,7 +28,6 @@ final class Sieve {
   private static final byte[] FREQUENCY = "*3\r\n$6\r\nOBJECT\r\n$4\r\nFREQ\r\n".getBytes(US_ASCII);
 
   private final Session session;
-  private final int database;
   private final int batchKeys;
   private final Findings findings;
   private final Inspector inspector;
@@ -40,9 +39,8 @@ final class Sieve {
   private boolean asksUsage;
   private boolean asksFrequency;
 
-  Sieve(Session session, int database, int batchKeys, Findings findings, Inspector inspector) {
+  Sieve(Session session, int batchKeys, Findings findings, Inspector inspector) {
     this.session = session;
-    this.database = database;
     this.batchKeys = batchKeys;
     this.findings = findings;
     this.inspector = inspector;

@@ -4,7 +4,6 @@ import io.redquake.workloads.api.Timetable;
 import java.util.ArrayDeque;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 
 /**
@@ -25,7 +24,7 @@ final class TimetableLoop implements Pacing {
   private final int thread;
   private final long measureStartNanos;
   private final List<Connection> connections;
-  private final Map<Connection, Queue<Waiting>> queues = new IdentityHashMap<>();
+  private final IdentityHashMap<Connection, Queue<Waiting>> queues = new IdentityHashMap<>();
   private long waitingCount;
   private long dueNanos;
 

@@ -115,7 +115,7 @@ public final class AtomicityWorkload implements Workload {
         {"SET", ownKey, "before"}, {"LPUSH", ownKey, "x"}, {"SET", ownKey, "after"}
       };
       out.command("SET", ownKey, "untouched");
-      operation.extra = 2 + group(out, commands.length, FAILING, ownKey, i -> commands[i]);
+      operation.extra = 2L + group(out, commands.length, FAILING, ownKey, i -> commands[i]);
       out.command("GET", ownKey);
     }
 

@@ -30,6 +30,7 @@ final class Encoder {
    *
    * @param script what to load if the server has forgotten it; null unless that is all there is
    */
+  @SuppressWarnings("ArrayRecordComponent") // never compared
   record Request(byte[] bytes, int replies, ScriptFiles.@Nullable Script script) {}
 
   private final String prefix;
