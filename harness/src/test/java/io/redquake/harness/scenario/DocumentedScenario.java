@@ -21,6 +21,12 @@ record DocumentedScenario(Path page, String text, MatchResult block) {
   private static final Pattern NAMED_FILE =
       Pattern.compile("(?m)^`([\\w-]+\\.\\w+)`.*\\n(?:.+\\n)*\\n```\\w*\\n((?s:.*?))^```");
 
+  private static final String CAPTURE =
+      """
+      1700000000.000000 [0 127.0.0.1:50000] "SET" "k" "v"
+      1700000001.000000 [0 127.0.0.1:50000] "EVAL" "return 1" "0"
+      """;
+
   static List<DocumentedScenario> all() throws IOException {
     Path root = Programs.projectRoot();
     try (Stream<Path> docs = Files.list(root.resolve("docs"))) {
@@ -41,7 +47,8 @@ record DocumentedScenario(Path page, String text, MatchResult block) {
   }
 
   String yaml() {
-    return block.group(1);
+    boolean isOneFault = block.group(1).startsWith("  - ");
+    return (isOneFault ? "load: {duration: 1m}\nfaults:\n" : "") + block.group(1);
   }
 
   /** What its page says from there to the next heading. */
@@ -52,6 +59,10 @@ record DocumentedScenario(Path page, String text, MatchResult block) {
   /** Writes {@code scenario}, and beside it the files that the page shows. */
   Path writeTo(Path folder, String scenario) {
     try {
+      // Stand-ins for the reader's own files in the example of a replay.
+      Files.writeString(folder.resolve("capture.txt"), CAPTURE);
+      Files.writeString(
+          Files.createDirectories(folder.resolve("lua")).resolve("reserve.lua"), "return 1");
       for (MatchResult file : NAMED_FILE.matcher(text).results().toList()) {
         Files.writeString(folder.resolve(file.group(1)), file.group(2));
       }
