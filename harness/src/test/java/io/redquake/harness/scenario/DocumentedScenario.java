@@ -21,11 +21,14 @@ record DocumentedScenario(Path page, String text, MatchResult block) {
   private static final Pattern NAMED_FILE =
       Pattern.compile("(?m)^`([\\w-]+\\.\\w+)`.*\\n(?:.+\\n)*\\n```\\w*\\n((?s:.*?))^```");
 
+  private static final String SCRIPT = "return redis.call('INCR', KEYS[1])";
   private static final String CAPTURE =
       """
       1700000000.000000 [0 127.0.0.1:50000] "SET" "k" "v"
-      1700000001.000000 [0 127.0.0.1:50000] "EVAL" "return 1" "0"
-      """;
+      1700000001.000000 [0 127.0.0.1:50000] "EVAL" "%s" "1" "n"
+      1700000001.000010 [0 lua] "INCR" "n"
+      """
+          .formatted(SCRIPT);
 
   static List<DocumentedScenario> all() throws IOException {
     Path root = Programs.projectRoot();
@@ -61,8 +64,8 @@ record DocumentedScenario(Path page, String text, MatchResult block) {
     try {
       // Stand-ins for the reader's own files in the example of a replay.
       Files.writeString(folder.resolve("capture.txt"), CAPTURE);
-      Files.writeString(
-          Files.createDirectories(folder.resolve("lua")).resolve("reserve.lua"), "return 1");
+      Files.createDirectories(folder.resolve("lua"));
+      Files.writeString(folder.resolve("lua/reserve.lua"), SCRIPT);
       for (MatchResult file : NAMED_FILE.matcher(text).results().toList()) {
         Files.writeString(folder.resolve(file.group(1)), file.group(2));
       }
