@@ -65,6 +65,7 @@ public final class Main {
     this.terminal = terminal;
   }
 
+  @SuppressWarnings("SystemConsoleNull") // since JDK 25 it is null again without a terminal
   public static void main(String[] arguments) {
     // Numbers in reports and messages are the same wherever the run is made.
     Locale.setDefault(Locale.ROOT);

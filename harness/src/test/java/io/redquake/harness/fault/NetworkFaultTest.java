@@ -6,6 +6,7 @@ import io.redquake.harness.client.SocketSession;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,7 +37,10 @@ class NetworkFaultTest {
       rig.start();
       Rig.await("the fault to begin", () -> !rig.run.active().isEmpty());
       // Twice, since a busy machine can be slow without any fault.
-      Rig.await(symptom, () -> tryGet(rig).contains(symptom) && tryGet(rig).contains(symptom));
+      Rig.await(
+          symptom,
+          () ->
+              Stream.generate(() -> tryGet(rig)).limit(2).allMatch(seen -> seen.contains(symptom)));
 
       assertThat(rig.stop()).contains(evidence, "a PING through it is answered");
       try (Session after = rig.client()) {

@@ -170,8 +170,9 @@ class ProcessFaultTest {
   @Test
   void execPassesArgumentsAsTheyAreAndHealsWhenStopped(@TempDir Path folder) {
     Path marker = folder.resolve("a b; $HOME");
-    String fault = "{kind: exec, for: 5m, start: [touch, '%1$s'], heal: [rm, '%1$s']}";
-    try (Rig rig = Rig.onRedis(fault.formatted(marker))) {
+    String fault =
+        "{kind: exec, for: 5m, start: [touch, '%1$s'], heal: [rm, '%1$s']}".formatted(marker);
+    try (Rig rig = Rig.onRedis(fault)) {
       rig.start();
       Rig.await("the file", () -> Files.exists(marker));
 
@@ -190,8 +191,9 @@ class ProcessFaultTest {
         {kind: exec, start: ['true'], verify: ['false']},
         {kind: exec, start: [sleep, 300], timeout: 100ms},
         {kind: exec, start: [no-such-program], heal: ['false']}
-        """;
-    try (Rig rig = Rig.onRedis(faults.formatted(healed))) {
+        """
+            .formatted(healed);
+    try (Rig rig = Rig.onRedis(faults)) {
       rig.start().run.awaitEnd();
 
       assertThat(rig.ends()).hasSize(4).noneMatch(Fact.FaultEnd::tookEffect);

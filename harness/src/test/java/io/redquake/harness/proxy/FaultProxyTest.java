@@ -129,7 +129,7 @@ class FaultProxyTest {
               Thread.ofPlatform()::start);
       List<Rule> rules = new ArrayList<>();
       while (!echoes.isDone()) {
-        Direction direction = Direction.values()[random.nextInt(3)];
+        Direction direction = List.of(Direction.values()).get(random.nextInt(3));
         rules.add(
             switch (random.nextInt(4)) {
               case 0 -> Rules.partition(direction, 1);

@@ -85,8 +85,9 @@ class HostileMachineTest {
         mount -t tmpfs -o size=%s none disk && %s || exit
         "$@" --out disk/out; status=$?
         cp -r disk/out out; exit $status
-        """;
-    return inShell(namespace, script.formatted(size, first), flags);
+        """
+            .formatted(size, first);
+    return inShell(namespace, script, flags);
   }
 
   /** {@code script} has the run's command line as its arguments. */
