@@ -31,19 +31,6 @@ public final class ProxyBenchmark implements Callable<Integer> {
 
   private static final int PROXY_CORE = Child.GENERATOR_CORE;
   private static final int KEYS = 100_000;
-  private static final String HAPROXY =
-      """
-      global
-        nbthread 1
-        maxconn 1000
-      listen redis
-        mode tcp
-        timeout connect 5s
-        timeout client 1m
-        timeout server 1m
-        bind 127.0.0.1:%d
-        server only 127.0.0.1:%d
-      """;
 
   private record Proxy(Child process, int port) {}
 
@@ -90,7 +77,19 @@ public final class ProxyBenchmark implements Callable<Integer> {
                     "-f",
                     Files.writeString(
                         folder.resolve("haproxy.cfg"),
-                        HAPROXY.formatted(theirPort, server.port()))))) {
+                        """
+                        global
+                          nbthread 1
+                          maxconn 1000
+                        listen redis
+                          mode tcp
+                          timeout connect 5s
+                          timeout client 1m
+                          timeout server 1m
+                          bind 127.0.0.1:%d
+                          server only 127.0.0.1:%d
+                        """
+                            .formatted(theirPort, server.port()))))) {
       Child.pin(server.pid(), Child.SERVER_CORE);
       session.load(
           KEYS, (out, key) -> out.command("SET", "key:%012d".formatted(key), "x".repeat(32)));

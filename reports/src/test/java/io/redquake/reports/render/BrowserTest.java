@@ -26,7 +26,6 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Opens the reports in the system's Chromium, with the network off. */
@@ -187,20 +186,19 @@ class BrowserTest {
     assertThat(number("document.documentElement.scrollWidth")).isEqualTo(360);
   }
 
-  /** Takes a minute, and prints the figures of the manual. */
+  /** With {@code -Dreports.minutes=60} it takes a minute, and prints the figures of the manual. */
   @Test
-  @EnabledIfSystemProperty(named = "reports.hour", matches = "true")
-  void anHoursReportStaysSmall() throws IOException {
-    SimulatedRun hour = new SimulatedRun();
-    hour.durationMillis = 3_600_000;
-    hour.intervalMillis = 1_000;
-    hour.rate = 2_000;
-    hour.operations =
-        IntStream.range(0, 9).mapToObj(i -> new Plan.Operation("w", "o" + i)).toList();
-    for (long at = 30_000; at < hour.durationMillis; at += 60_000) {
-      hour.fault("pause", at, at + 1_000).serverStall(at, at + 1_000);
+  void aLongRunsReportStaysUnderTenMegabytesAnHour() throws IOException {
+    int minutes = Integer.getInteger("reports.minutes", 4);
+    SimulatedRun run = new SimulatedRun();
+    run.durationMillis = minutes * 60_000L;
+    run.intervalMillis = 1_000;
+    run.rate = 2_000;
+    run.operations = IntStream.range(0, 9).mapToObj(i -> new Plan.Operation("w", "o" + i)).toList();
+    for (long at = 30_000; at < run.durationMillis; at += 60_000) {
+      run.fault("pause", at, at + 1_000).serverStall(at, at + 1_000);
     }
-    hour.serverSamples().write(directory);
+    run.serverSamples().write(directory);
 
     open(directory, 1280);
 
@@ -209,8 +207,8 @@ class BrowserTest {
             "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))");
     long bytes = Files.size(directory.resolve(RunFiles.REPORT));
     System.out.printf("%,d bytes, drawn after %.0f ms%n", bytes, openMillis);
-    assertThat(bytes).isLessThan(10_000_000);
-    assertThat(number(plot("latency") + ".data[0].length")).isGreaterThanOrEqualTo(3_600);
+    assertThat(bytes).isLessThan(10_000_000L * minutes / 60);
+    assertThat(number(plot("latency") + ".data[0].length")).isGreaterThanOrEqualTo(minutes * 60);
   }
 
   @Test
