@@ -19,7 +19,9 @@ record Pause(Duration length) implements Fault {
     episode.begin();
     try {
       episode.server().suspend();
-      Probe ping = new Probe(episode, "PING");
+      // A process's threads stop one by one, so a busy one may still answer for a moment.
+      long graceNanos = Math.min(100_000_000, length.toNanos() / 2);
+      Probe ping = new Probe(episode, graceNanos, new Object[] {"PING"});
       episode.hold();
       episode.effect(
           !ping.isAnswered(), "a PING went unanswered for " + Words.millis(ping.unansweredNanos()));

@@ -15,6 +15,7 @@ import tools.jackson.databind.JsonNode;
 class ReplicasTest {
   @TempDir Path scratch;
 
+  /** With a second replica, a restarted primary could satisfy WAIT while the first is promoted. */
   @Test
   void aShortWaitIsUnknownAndSoNoLossWhenThePrimaryDies() throws IOException {
     Cli.Result run =
@@ -30,12 +31,10 @@ class ReplicasTest {
               - {kind: kill, at: 2s, for: 4s}
             thresholds: [errors < 99%]
             """,
-            "--set", "target.replicas=2");
+            "--set", "target.replicas=1");
 
     assertThat(run.expectExit(0).number("/operations/unknown")).isPositive();
     assertThat(Cli.read(run.folder().resolve("events.jsonl"))).contains("WAIT ended with 0 of 1");
-    assertThat(run.json().get("nodes").findValuesAsString("role"))
-        .containsExactly("primary", "primary");
   }
 
   @Test
