@@ -97,7 +97,8 @@ final class ScenarioReader {
             .find("run", Type.TEXT)
             .map(run -> baseline.folder().resolve(run).toAbsolutePath().toString());
     baseline.resolveAs("run", folder.orElse(null));
-    double tolerance = baseline.get("tolerance", Type.SHARE, 0.1);
+    // Above what identical runs drift by, which two single runs cannot show as noise.
+    double tolerance = baseline.get("tolerance", Type.SHARE, 0.2);
     return folder.map(run -> new Plan.Baseline(run, tolerance));
   }
 

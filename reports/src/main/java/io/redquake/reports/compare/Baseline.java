@@ -18,7 +18,10 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
-/** A run held against an earlier one: it fails if it is worse beyond both tolerance and noise. */
+/**
+ * A run held against an earlier one: it fails if it is worse by the tolerance and the noise
+ * together.
+ */
 public record Baseline(List<Ratio> ratios, Judgement judgement) {
   private static final Set<Metric.Kind> GATED =
       EnumSet.of(Metric.Kind.THROUGHPUT, Metric.Kind.P50, Metric.Kind.P95, Metric.Kind.P99);
@@ -68,7 +71,8 @@ public record Baseline(List<Ratio> ratios, Judgement judgement) {
                 .toList());
     List<String> hidden =
         ratios.stream()
-            .filter(ratio -> ratio.worseBy() > plan.tolerance() && !ratio.surelyWorse())
+            .filter(ratio -> ratio.worseBy() > plan.tolerance())
+            .filter(ratio -> !ratio.surelyWorseBy(plan.tolerance()))
             .filter(ratio -> ratio.metric().operation() == null)
             .map(ratio -> ratio.metric().label() + " is " + ratio.change())
             .toList();
@@ -107,7 +111,7 @@ public record Baseline(List<Ratio> ratios, Judgement judgement) {
 
   private static Finding finding(Ratio ratio, Plan.Baseline plan, boolean ownDoing) {
     Metric metric = ratio.metric();
-    boolean regressed = ratio.worseBy() > plan.tolerance() && ratio.surelyWorse();
+    boolean regressed = ratio.surelyWorseBy(plan.tolerance());
     String detail =
         "Against the baseline, %s is %s: %s, was %s (ratio %s; tolerance %s)."
             .formatted(

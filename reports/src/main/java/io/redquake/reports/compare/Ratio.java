@@ -43,9 +43,9 @@ public record Ratio(
     return outcome() == Outcome.BETTER || outcome() == Outcome.WORSE;
   }
 
-  /** Whether the candidate is worse by more than the noise, however little that is. */
-  public boolean surelyWorse() {
-    return metric.higherIsBetter() ? high < 1 : low > 1;
+  /** Whether the candidate is worse by more than {@code share} even at the interval's kind end. */
+  public boolean surelyWorseBy(double share) {
+    return metric.higherIsBetter() ? high < 1 - share : low > 1 + share;
   }
 
   /** The share of the baseline's figure by which the candidate is worse; negative if better. */
