@@ -3,11 +3,9 @@ package io.redquake.benchmarks.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.redquake.protocol.resp.RespWriter;
+import io.redquake.protocol.script.Sha1;
 import io.redquake.workloads.api.Session;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.ObjLongConsumer;
@@ -145,11 +143,6 @@ record Work(String name, Data data, int depth, int range, String commands, Strin
   }
 
   private static String sha1(String text) {
-    try {
-      return HexFormat.of()
-          .formatHex(MessageDigest.getInstance("SHA-1").digest(text.getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return Sha1.hex(text.getBytes(UTF_8));
   }
 }

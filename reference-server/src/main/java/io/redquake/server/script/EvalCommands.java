@@ -4,6 +4,7 @@ import static io.redquake.server.dispatch.Flags.ALLOW_BUSY;
 import static io.redquake.server.dispatch.Flags.NO_SCRIPT;
 import static io.redquake.server.dispatch.Flags.STALE;
 
+import io.redquake.protocol.script.Sha1;
 import io.redquake.server.base.CommandException;
 import io.redquake.server.base.Slice;
 import io.redquake.server.dispatch.Call;
@@ -122,7 +123,7 @@ final class EvalCommands {
     Set<ScriptFlag> flags = shebang == null ? EnumSet.noneOf(ScriptFlag.class) : flags(shebang);
     int start = shebang == null ? 0 : shebang.end();
     int reference = engine().compile(code, start, "ERR Error compiling script (new function): ");
-    Script script = new Script(RedisTable.sha1(code), reference, shebang != null, flags, null);
+    Script script = new Script(Sha1.hex(code), reference, shebang != null, flags, null);
     bySha.put(Slice.of(script.name()), script);
     bySource.put(Slice.of(code), script);
     sourceBytes += code.length;

@@ -1,6 +1,7 @@
 package io.redquake.server.script;
 
 import io.redquake.protocol.resp.RespWriter;
+import io.redquake.protocol.script.Sha1;
 import io.redquake.server.Server;
 import io.redquake.server.base.Log;
 import io.redquake.server.dispatch.Arguments;
@@ -12,9 +13,6 @@ import io.redquake.server.script.lua.HostFunction;
 import io.redquake.server.script.lua.LuaError;
 import io.redquake.server.script.lua.LuaStack;
 import io.redquake.server.script.lua.LuaVm;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
@@ -38,14 +36,6 @@ final class RedisTable {
   RedisTable(Server server, Session session) {
     this.server = server;
     this.session = session;
-  }
-
-  static String sha1(byte[] bytes) {
-    try {
-      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-1").digest(bytes));
-    } catch (NoSuchAlgorithmException everyJdkHasIt) {
-      throw new IllegalStateException(everyJdkHasIt);
-    }
   }
 
   /** Pushes the part of the table that a function library has while it loads. */
@@ -223,7 +213,7 @@ final class RedisTable {
     if (lua.top() != 1) {
       throw LuaError.reply("ERR wrong number of arguments");
     }
-    lua.push(sha1(lua.toBytes(1)));
+    lua.push(Sha1.hex(lua.toBytes(1)));
     return 1;
   }
 

@@ -5,11 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.protocol.resp.RespWriter;
+import io.redquake.protocol.script.Sha1;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.api.WorkloadContext;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 
 /** Lua on the server: a script that is called by EVALSHA, or a function that is called by FCALL. */
 public final class Routine {
@@ -107,11 +105,6 @@ public final class Routine {
   }
 
   private static String sha1(String text) {
-    try {
-      return HexFormat.of()
-          .formatHex(MessageDigest.getInstance("SHA-1").digest(text.getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return Sha1.hex(text.getBytes(UTF_8));
   }
 }
