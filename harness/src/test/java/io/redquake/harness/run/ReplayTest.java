@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.redquake.harness.Cli;
+import io.redquake.protocol.script.Sha1;
 import io.redquake.testing.Programs;
 import io.redquake.testing.RealServer;
 import java.io.IOException;
@@ -11,11 +12,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Pipeline;
@@ -84,7 +87,6 @@ class ReplayTest {
 
   @Test
   void whatReachesBeyondThePrefixOrCannotBeRunIsRefused() throws IOException {
-    Path script = Files.writeString(folder.resolve("other.lua"), "return 2");
     try (RealServer server = RealServer.start(folder);
         Jedis admin = connect(server)) {
       assertThat(attempt(server, "\"MOVE\" \"k\" \"1\"").expectExit(2).output())
@@ -92,11 +94,6 @@ class ReplayTest {
       assertThat(attempt(server, "\"NOSUCH\" \"k\"").expectExit(5).output()).contains("NOSUCH");
       assertThat(attempt(server, "\"FLUSHALL\"").expectExit(2).output())
           .contains("no command that can be replayed");
-      assertThat(
-              attempt(server, "\"GET\" \"k\"", "--set", "workloads.replay.scripts=" + script)
-                  .expectExit(2)
-                  .output())
-          .contains("never runs");
       admin.aclSetUser("default", "-set");
       attempt(server, "\"SET\" \"k\" \"v\"").expectExit(1);
     }
@@ -119,6 +116,134 @@ class ReplayTest {
       assertThat(admin.dbSize()).isZero();
       assertThat(figure(run, "script calls sent as their effects")).isEqualTo(2);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aBranchThatTheCaptureNeverShowsStaysUnderThePrefix(boolean valkey) throws IOException {
+    String source =
+        """
+        #!lua flags=allow-cross-slot-keys
+        local store = 'mset'
+        if not redis.call('GET', KEYS[1]) then
+          redis.pcall('DEL', 'theirs', KEYS[1])
+          redis.call(store, 'a', #ARGV, 7, redis.sha1hex(''))
+          assert(redis.call('GET', 'a') == '1')
+        end\
+        """;
+    Path program = valkey ? Programs.valkey9("valkey-server") : Programs.onPath("redis-server");
+    try (RealServer server = RealServer.start(program, folder);
+        Jedis admin = connect(server)) {
+      admin.set("theirs", "kept");
+
+      Cli.Result run = replay(server, captureOfAHit(source), List.of(naming(source)));
+
+      assertThat(admin.keys("*")).containsExactly("theirs");
+      assertThat(figure(run, "script calls run")).isEqualTo(1);
+      assertThat(admin.info("commandstats")).contains("cmdstat_mset:calls=1,");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          redis.call('FLUSHALL')                  |
+          redis.call('ZUNIONSTORE', 'theirs', 1, 'x') |
+          redis.call(('FLUSH' .. 'ALL'))          | cannot keep FLUSHALL
+          server.call(('MOVE'), 'theirs', 1)      | cannot keep MOVE
+          _G.redis.call('DEL', 'theirs')          | _G
+          """)
+  void anUnseenBranchThatNoPrefixConfinesIsNeverRun(String branch, String error)
+      throws IOException {
+    String source = "return redis.call('GET', KEYS[1]) or " + branch;
+    try (RealServer server = RealServer.start(folder);
+        Jedis admin = connect(server)) {
+      admin.set("theirs", "kept");
+
+      Cli.Result run = run(server, captureOfAHit(source), naming(source));
+
+      assertThat(admin.get("theirs")).isEqualTo("kept");
+      if (error == null) {
+        assertThat(figure(run, "script calls sent as their effects")).isEqualTo(1);
+      } else {
+        assertThat(run.expectExit(1).output()).contains(error);
+      }
+    }
+  }
+
+  @Test
+  void aScriptFileIsRefusedOnlyIfItMayBeAMistakenCopyOfOneThatIsCalled() throws IOException {
+    String source = "return 1";
+    Path capture = captureOfAHit(source);
+    try (RealServer server = RealServer.start(folder)) {
+      assertThat(run(server, capture, naming("return 2")).expectExit(2).output())
+          .contains("calls no script with the text of", sha("return 2"), sha(source));
+      assertThat(run(server, capture, naming("#!lua name=l\n")).expectExit(2).output())
+          .contains("function library");
+
+      // It is called, and runs no command.
+      Files.writeString(
+          capture, Cli.read(capture).replace("[0 lua]", "[0 a:1]") + call(sha("another")));
+      assertThat(
+              figure(replay(server, capture, List.of(naming(source))), "left out: without effect"))
+          .isEqualTo(2);
+
+      Files.writeString(capture, "1.000000 [0 a:1] \"GET\" \"k\"");
+      replay(server, capture, List.of(naming(source)));
+    }
+  }
+
+  @Test
+  void aCaptureAndAScriptAsWindowsSavesThemMeanWhatTheySay() throws IOException {
+    String source = "-- z\u00e4hlt\nreturn redis.call('INCR', KEYS[1])";
+    Path place = Files.createDirectory(folder.resolve("my captures"));
+    Path script =
+        Files.writeString(place.resolve("count it.lua"), "\ufeff" + source.replace("\n", "\r\n"));
+    String lines =
+        """
+        \ufeffOK
+        1.000000 [0 a:1] "multi"
+        1.000001 [0 a:1] "Set" "gr\\xc3\\xbcn" "1"
+        1.000002 [0 a:1] "append" "gr\u00fcn" "0"
+        1.000003 [0 a:1] "exec"
+        1.000004 [0 a:1] "flushAll"
+        1.000005 [0 a:1] "evalsha" "%s" "1" "gr\\xc3\\xbcn"
+        1.000006 [0 lua] "incr" "gr\\xc3\\xbcn"
+        """
+            .formatted(sha(source).toUpperCase(Locale.ROOT));
+    Path capture = Files.writeString(place.resolve("day 1.txt"), lines.replace("\n", "\r\n"));
+    try (RealServer server = RealServer.start(folder);
+        Jedis admin = connect(server)) {
+      List<String> flags = List.of("--set", "workloads.replay.scripts=" + script, "--rate", "1k");
+
+      Cli.Result run = replay(server, capture, List.of(NO_PREFIX, flags));
+
+      assertThat(admin.get("gr\u00fcn")).isEqualTo("11");
+      assertThat(figure(run, "script calls run")).isEqualTo(1);
+      assertThat(figure(run, "left out: destructive")).isEqualTo(1);
+    }
+  }
+
+  /** The script's one call found its key, and did no more. */
+  private Path captureOfAHit(String source) throws IOException {
+    return Files.writeString(
+        folder.resolve("capture.txt"), call(sha(source)) + "1.000000 [0 lua] \"GET\" \"k\"\n");
+  }
+
+  private static String call(String sha) {
+    return "1.000000 [0 a:1] \"EVALSHA\" \"" + sha + "\" \"1\" \"k\" \"argument\"\n";
+  }
+
+  private List<String> naming(String source) throws IOException {
+    Path script = Files.writeString(folder.resolve("script.lua"), source);
+    return List.of("--set", "workloads.replay.scripts=" + script);
+  }
+
+  private static String sha(String source) {
+    return Sha1.hex(source.getBytes(UTF_8));
   }
 
   /** Three clients at once, each on keys of its own; the last in another database. */

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The keys among millions of captured commands, from a few questions to the server. */
 public final class CapturedKeys {
@@ -20,8 +21,11 @@ public final class CapturedKeys {
 
   private static final int MOST_SHAPES = 100_000;
 
-  /** From COMMAND INFO; {@code last} counts from the end if it is negative. */
-  private record Spec(long first, long last, long step, boolean movable) {}
+  /** Where a command's keys are; {@code last} counts from the end if it is negative. */
+  record Places(long first, long last, long step) {}
+
+  /** From COMMAND INFO. {@code fixed} is null if the places depend on the arguments. */
+  private record Spec(@Nullable Places fixed) {}
 
   private final Session session;
   private final Map<String, Optional<Spec>> specs = new HashMap<>();
@@ -40,15 +44,20 @@ public final class CapturedKeys {
       places.set(3, Math.min(words.size(), 3 + count));
       return places;
     }
-    Spec spec = specOf(command.name()).orElse(null);
-    if (spec == null || spec.movable || spec.first <= 0) {
-      return spec == null ? places : asked(command);
+    Places fixed = fixedPlaces(command.name()).orElse(null);
+    if (fixed == null) {
+      return isKnown(command.name()) ? asked(command) : places;
     }
-    long last = Math.min(spec.last < 0 ? words.size() + spec.last : spec.last, words.size() - 1);
-    for (long place = spec.first; place <= last; place += Math.max(1, spec.step)) {
+    long last = Math.min(fixed.last < 0 ? words.size() + fixed.last : fixed.last, words.size() - 1);
+    for (long place = fixed.first; place <= last; place += fixed.step) {
       places.set((int) place);
     }
     return places;
+  }
+
+  /** Empty for a command that has no keys, or has them where its arguments say. */
+  Optional<Places> fixedPlaces(String name) {
+    return specOf(name).map(Spec::fixed);
   }
 
   boolean isKnown(String name) {
@@ -92,7 +101,9 @@ public final class CapturedKeys {
     for (int flags = reply.next().next().next().elements(); flags > 0; flags--) {
       movable |= reply.next().text().equals("movablekeys");
     }
-    return Optional.of(
-        new Spec(reply.next().longOr(0), reply.next().longOr(0), reply.next().longOr(1), movable));
+    Places places =
+        new Places(
+            reply.next().longOr(0), reply.next().longOr(0), Math.max(1, reply.next().longOr(1)));
+    return Optional.of(new Spec(movable || places.first <= 0 ? null : places));
   }
 }

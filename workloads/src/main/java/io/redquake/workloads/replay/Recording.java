@@ -34,10 +34,10 @@ final class Recording implements Timetable {
   private int size;
   private int laneCount;
 
-  Recording(Path file, double speed, Consumer<Traffic.Unit> onlooker) {
+  Recording(Path file, double speed, Consumer<Logged> onlooker) {
     this.file = file;
     this.speed = speed;
-    totals = Traffic.read(file, Long.MAX_VALUE, onlooker.andThen(this::add));
+    totals = Traffic.read(file, Long.MAX_VALUE, onlooker, this::add);
     if (size == 0) {
       throw new UsageException(file + ": the capture has no command that can be replayed");
     }
@@ -51,6 +51,7 @@ final class Recording implements Timetable {
     Traffic.read(
         file,
         totals.commands(),
+        _ -> {},
         unit -> {
           if (count[0]++ < size) {
             units.accept(unit);

@@ -36,7 +36,7 @@ public final class ReplayWorkload implements Workload, Timetable.Follower {
       Path file = parameters.file(parameters.require("file", Type.TEXT));
       parameters.resolveAs("file", file.toString());
       Recording recording = new Recording(file, speed, scripts::notice);
-      scripts.requireAllCalled();
+      scripts.requireNoneMistaken();
       return new Factory(recording, scripts);
     }
   }
@@ -88,9 +88,8 @@ public final class ReplayWorkload implements Workload, Timetable.Follower {
 
   @Override
   public void prepare(Session session) {
-    var _ = encoded(session);
-    scripts
-        .called()
+    encoded(session)
+        .scripts()
         .forEach(script -> session.call("SCRIPT", "LOAD", script.source().getBytes(ISO_8859_1)));
   }
 
@@ -133,10 +132,7 @@ public final class ReplayWorkload implements Workload, Timetable.Follower {
 
   private Encoder encoded(Session session) {
     if (encoder == null) {
-      Encoder fresh = new Encoder(session, keyPrefix, scripts);
-      if (!scripts.called().isEmpty()) {
-        recording.reread(fresh::noteStrayingScripts);
-      }
+      Encoder fresh = new Encoder(session, keyPrefix, recording, scripts);
       recording.reread(unit -> requests.add(fresh.encode(unit)));
       encoder = fresh;
     }

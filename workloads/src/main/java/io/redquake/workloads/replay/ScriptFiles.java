@@ -2,83 +2,114 @@ package io.redquake.workloads.replay;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.redquake.protocol.script.Sha1;
 import io.redquake.workloads.settings.Node;
 import io.redquake.workloads.settings.Settings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.HexFormat;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The scripts that the user names, by the hashes under which a capture may call them. */
 final class ScriptFiles {
   private static final long MOST_BYTES = 16 << 20;
+  private static final int MOST_HASHES_SHOWN = 3;
 
   /** {@code source} has one character for each byte. */
-  record Script(Path file, String sha, String source) {}
+  record Script(String sha, String source) {
+    static Script of(String source) {
+      return new Script(Sha1.hex(source.getBytes(ISO_8859_1)), source);
+    }
+  }
+
+  /** A file, by the hash of its content as it is saved, and those that it may have had. */
+  private record Named(Node setting, Path file, String sha, Set<String> hashes) {}
 
   private final Map<String, Script> bySha = new HashMap<>();
-  private final Map<Path, Node> neverCalled = new LinkedHashMap<>();
-  private final Map<String, Script> called = new HashMap<>();
+  private final List<Named> named = new ArrayList<>();
+  private final Set<String> called = new HashSet<>();
+  private final Set<String> calledWithoutFile = new LinkedHashSet<>();
 
   ScriptFiles(Settings parameters) {
-    List<String> paths = new ArrayList<>();
     for (Node name : parameters.node("scripts").map(Node::asList).orElse(List.of())) {
       Path file = parameters.file(name.asText("scripts"));
       String saved = contentOf(file, name);
-      // An editor or a checkout may have changed what the application sent, and so its hash.
-      for (String text :
-          List.of(saved, saved.replaceFirst("^\u00ef\u00bb\u00bf", "").replace("\r\n", "\n"))) {
-        for (String source :
-            List.of(text, text.stripTrailing(), text.strip(), text.stripTrailing() + "\n")) {
-          bySha.put(sha(source), new Script(file, sha(source), source));
-        }
+      if (saved.startsWith("#!lua name=")) {
+        throw name.problem(
+            file + " is a function library; leave it out, since FCALL is sent as its effects");
       }
-      neverCalled.put(file, name);
-      paths.add(file.toString());
+      Map<String, Script> forms = formsOf(saved);
+      bySha.putAll(forms);
+      named.add(new Named(name, file, Script.of(saved).sha(), forms.keySet()));
     }
-    parameters.resolveAs("scripts", paths.isEmpty() ? null : paths);
+    parameters.resolveAs(
+        "scripts", isEmpty() ? null : named.stream().map(one -> one.file().toString()).toList());
+  }
+
+  boolean isEmpty() {
+    return named.isEmpty();
   }
 
   /** Null unless the command calls one of them. */
   @Nullable Script calledBy(Logged command) {
-    if (bySha.isEmpty() || !command.callsScript() || !command.name().startsWith("EVAL")) {
-      return null;
-    }
-    String word = command.words().get(1);
-    return bySha.get(
-        command.name().startsWith("EVALSHA") ? word.toLowerCase(Locale.ROOT) : sha(word));
+    return bySha.get(hashIn(command));
   }
 
-  void notice(Traffic.Unit unit) {
-    for (Traffic.Call call : unit.calls()) {
-      Script script = calledBy(call.command);
-      if (script != null) {
-        called.put(script.sha(), script);
-        neverCalled.remove(script.file());
+  void notice(Logged command) {
+    String hash = hashIn(command);
+    if (bySha.containsKey(hash)) {
+      called.add(hash);
+    } else if (calledWithoutFile.size() < MOST_HASHES_SHOWN && hash.matches("[0-9a-f]{40}")) {
+      calledWithoutFile.add(hash);
+    }
+  }
+
+  /**
+   * A file that differs by one letter would silently have no effect. One that is not called is
+   * harmless only if every script that is called has its file.
+   */
+  void requireNoneMistaken() {
+    for (Named one : named) {
+      if (!calledWithoutFile.isEmpty() && Collections.disjoint(one.hashes(), called)) {
+        throw one.setting()
+            .problem(
+                ("the capture calls no script with the text of %s (SHA-1 %s), but some that have no"
+                        + " file, such as %s. Save the text exactly as the application sends it, or"
+                        + " leave the file out")
+                    .formatted(one.file(), one.sha(), String.join(", ", calledWithoutFile)));
       }
     }
   }
 
-  /** A file that differs by one letter would silently have no effect. */
-  void requireAllCalled() {
-    neverCalled.forEach((file, name) -> {
-      throw name.problem(
-          "the capture never runs " + file + "; its text must be what the application sent");
-    });
+  /** Empty unless there are files, and the command is a kind of EVAL. */
+  private String hashIn(Logged command) {
+    if (isEmpty() || !command.callsScript() || !command.name().startsWith("EVAL")) {
+      return "";
+    }
+    return command.name().startsWith("EVALSHA")
+        ? command.words().get(1).toLowerCase(Locale.ROOT)
+        : Sha1.hex(command.bytes(1));
   }
 
-  Collection<Script> called() {
-    return called.values();
+  /** An editor or a checkout may have changed what the application sent, and so its hash. */
+  private static Map<String, Script> formsOf(String saved) {
+    return Stream.of(saved, saved.replaceFirst("^\u00ef\u00bb\u00bf", "").replace("\r\n", "\n"))
+        .flatMap(text ->
+            Stream.of(text, text.stripTrailing(), text.strip(), text.stripTrailing() + "\n"))
+        .distinct()
+        .map(Script::of)
+        .collect(Collectors.toMap(Script::sha, script -> script));
   }
 
   private static String contentOf(Path file, Node name) {
@@ -89,15 +120,6 @@ final class ScriptFiles {
       return Files.readString(file, ISO_8859_1);
     } catch (IOException e) {
       throw name.problem(file + " cannot be read (" + e.getClass().getSimpleName() + ")");
-    }
-  }
-
-  private static String sha(String source) {
-    try {
-      return HexFormat.of()
-          .formatHex(MessageDigest.getInstance("SHA-1").digest(source.getBytes(ISO_8859_1)));
-    } catch (NoSuchAlgorithmException everyJvmHasIt) {
-      throw new IllegalStateException(everyJvmHasIt);
     }
   }
 }

@@ -53,9 +53,11 @@ final class Traffic {
     this.units = units;
   }
 
-  static Totals read(Path file, long mostCommands, Consumer<Unit> units) {
+  /** {@code onlooker} sees every command, also those that are left out. */
+  static Totals read(
+      Path file, long mostCommands, Consumer<Logged> onlooker, Consumer<Unit> units) {
     Traffic traffic = new Traffic(units);
-    boolean cutOff = Capture.read(file, mostCommands, traffic::take);
+    boolean cutOff = Capture.read(file, mostCommands, onlooker.andThen(traffic::take));
     if (cutOff && traffic.script != null) {
       // The line that is missing may have been one of this script's.
       traffic.omit(Omission.CUT_OFF, 1 + traffic.script.effects.size());

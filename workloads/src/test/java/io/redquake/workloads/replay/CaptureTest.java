@@ -103,6 +103,7 @@ class CaptureTest {
         Traffic.read(
             file,
             Long.MAX_VALUE,
+            _ -> {},
             unit ->
                 units.add(
                     unit.form()
