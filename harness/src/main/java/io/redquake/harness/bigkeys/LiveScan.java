@@ -3,6 +3,7 @@ package io.redquake.harness.bigkeys;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.SocketSession;
 import io.redquake.harness.target.Info;
+import io.redquake.harness.target.Target;
 import io.redquake.harness.topology.Discovery;
 import io.redquake.harness.topology.Seeds;
 import io.redquake.protocol.resp.RespException;
@@ -48,9 +49,9 @@ public final class LiveScan {
   }
 
   /** Returns false if it was stopped. */
-  public boolean run(Seeds given) {
+  public boolean run(Target target) {
     try {
-      Seeds seeds = recognised(given);
+      Seeds seeds = target.recognised(options.timeout());
       List<Keyspace> keyspaces = new ArrayList<>();
       for (Endpoint primary : Discovery.of(seeds, options.timeout()).primaries()) {
         keyspaces.addAll(
@@ -61,19 +62,6 @@ public final class LiveScan {
       return keyspaces.stream().allMatch(keyspace -> scan(keyspace, total));
     } catch (RespException e) {
       throw new RunException("The server's reply cannot be understood: " + e.getMessage(), e);
-    }
-  }
-
-  private Seeds recognised(Seeds seeds) {
-    if (!(seeds instanceof Seeds.Standalone one)) {
-      return seeds;
-    }
-    try (Session session = SocketSession.open(one.node(), options.timeout())) {
-      // Where INFO is denied, taking a node for the whole would hide the other shards' keys.
-      long enabled = Info.of(session, "cluster").number("cluster_enabled");
-      boolean cluster =
-          enabled < 0 ? session.attempt("CLUSTER", "SLOTS").elements() > 0 : enabled == 1;
-      return cluster ? new Seeds.Cluster(List.of(one.node())) : seeds;
     }
   }
 

@@ -102,8 +102,7 @@ record BigKeysSearch(
           CaptureScan.run(capture, session, findings);
         }
       }
-      return findings.survey(
-          server.label(), new LiveScan(options, findings, bar).run(running.seeds()));
+      return findings.survey(server.label(), new LiveScan(options, findings, bar).run(running));
     }
   }
 

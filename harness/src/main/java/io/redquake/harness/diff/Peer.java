@@ -41,10 +41,8 @@ final class Peer implements AutoCloseable {
   /** The node that has the keys with this prefix, which holds a hash tag. */
   static Endpoint nodeFor(Target target, String keyPrefix, Duration timeout) {
     int slot = Slots.of(keyPrefix.getBytes(ISO_8859_1));
-    return Discovery.of(target.seeds(), timeout).shards().stream()
-        .filter(
-            shard -> shard.slots().stream().anyMatch(r -> r.first() <= slot && slot <= r.last()))
-        .findFirst()
+    return Discovery.of(target.recognised(timeout), timeout)
+        .shardOf(slot)
         .orElseThrow(() -> new RunException("No node of the cluster serves slot " + slot))
         .primary();
   }

@@ -78,13 +78,9 @@ final class FailoverWatch {
     }
     int slot = before.slots().getFirst().first();
     Optional<Endpoint> successor =
-        now.shards().stream()
-            .filter(shard ->
-                shard.slots().stream()
-                    .anyMatch(range -> range.first() <= slot && slot <= range.last()))
+        now.shardOf(slot)
             .map(Layout.Shard::primary)
-            .filter(primary -> !last.primaries().contains(primary))
-            .findFirst();
+            .filter(primary -> !last.primaries().contains(primary));
     // Sentinels learn of a failover one by one, and one that lags must not undo it.
     if (successor.isPresent() && !isOldNews(before.primary(), successor.get())) {
       record(before.primary(), successor.get());

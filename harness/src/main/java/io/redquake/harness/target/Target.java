@@ -1,7 +1,11 @@
 package io.redquake.harness.target;
 
 import io.redquake.harness.client.Endpoint;
+import io.redquake.harness.client.SocketSession;
 import io.redquake.harness.topology.Seeds;
+import io.redquake.workloads.api.Session;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 
@@ -35,6 +39,19 @@ public interface Target extends AutoCloseable {
   /** How to find all of its nodes. */
   default Seeds seeds() {
     return new Seeds.Standalone(endpoint());
+  }
+
+  /** As {@link #seeds}, but asks a lone server whether it is a node of a cluster. */
+  default Seeds recognised(Duration timeout) {
+    if (!(seeds() instanceof Seeds.Standalone(Endpoint node))) {
+      return seeds();
+    }
+    try (Session session = SocketSession.open(node, timeout)) {
+      long enabled = Info.of(session, "cluster").number("cluster_enabled");
+      boolean cluster =
+          enabled < 0 ? session.attempt("CLUSTER", "SLOTS").elements() > 0 : enabled == 1;
+      return cluster ? new Seeds.Cluster(List.of(node)) : seeds();
+    }
   }
 
   /** The servers that Redquake started, by the addresses that clients know them by. */

@@ -2,6 +2,7 @@ package io.redquake.harness.topology;
 
 import io.redquake.harness.client.Endpoint;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -24,6 +25,14 @@ public record Layout(List<Shard> shards) {
 
   public List<Endpoint> primaries() {
     return shards.stream().map(Shard::primary).toList();
+  }
+
+  /** Empty if no node serves that slot. */
+  public Optional<Shard> shardOf(int slot) {
+    return shards.stream()
+        .filter(
+            shard -> shard.slots().stream().anyMatch(r -> r.first() <= slot && slot <= r.last()))
+        .findFirst();
   }
 
   /** Primaries and replicas. */

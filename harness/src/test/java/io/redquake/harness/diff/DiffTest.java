@@ -49,6 +49,24 @@ class DiffTest {
   }
 
   @Test
+  void anyNodeOfAClusterLeadsToTheOneThatHasTheKeys() {
+    String busPort = "" + RealServer.freePort();
+    try (RealServer owner = clusterNode("owner", busPort);
+        RealServer other = clusterNode("other", "" + RealServer.freePort());
+        Session one = SocketSession.open(Endpoint.loopback(owner.port()), Duration.ofMinutes(1));
+        Session two = SocketSession.open(Endpoint.loopback(other.port()), Duration.ofMinutes(1))) {
+      one.call("CLUSTER", "ADDSLOTSRANGE", 0, 16383);
+      two.call("CLUSTER", "MEET", "127.0.0.1", owner.port(), busPort);
+      Cli.await(() ->
+          !one.attempt("GET", "k").isError() && two.attempt("CLUSTER", "SLOTS").elements() > 0);
+
+      Cli.Result result = diff(owner.uri(), other.uri(), "--sequences", 1).expectExit(0);
+
+      assertThat(result.number("/compared")).isGreaterThan(1000);
+    }
+  }
+
+  @Test
   void plantedDifferencesAreFoundToldApartAndShrunk() throws IOException {
     try (EmbeddedServer sound = EmbeddedServer.start();
         EmbeddedServer planted = EmbeddedServer.start()) {
@@ -172,6 +190,17 @@ class DiffTest {
   })
   void badUsageIsExplained(String flags, String message) {
     assertThat(Cli.execute("diff", Cli.flags(flags)).expectExit(2).output()).contains(message);
+  }
+
+  private RealServer clusterNode(String name, String busPort) {
+    return RealServer.start(
+        scratch,
+        "--cluster-enabled",
+        "yes",
+        "--cluster-port",
+        busPort,
+        "--cluster-config-file",
+        name);
   }
 
   private Cli.Result diff(String standard, String candidate, Object... flags) {
