@@ -24,9 +24,16 @@ enum BigData {
     this.count = count;
   }
 
-  /** How many repeats of a fault that uses its data up get theirs before the load. */
-  static long copies(long size) {
-    return Math.max(1, MAX_PREBUILT / size);
+  /** For a fault that uses its data up: builds that of as many repeats as is reasonable. */
+  void ensureCopies(Session session, String keys, long size, int episodes) {
+    for (int repeat = 0; repeat < Math.min(episodes, copies(size)); repeat++) {
+      ensure(session, copyKey(keys, size, repeat), size);
+    }
+  }
+
+  /** The key of a repeat's own data, which a later repeat builds again. */
+  static String copyKey(String keys, long size, int repeat) {
+    return keys + repeat % copies(size);
   }
 
   /** The n-th key of {@link #STRINGS}. */
@@ -46,6 +53,10 @@ enum BigData {
           Math.ceilDiv(size, BATCH),
           (out, batch) -> writeBatch(out, key, batch * BATCH, Math.min(size, (batch + 1) * BATCH)));
     }
+  }
+
+  private static long copies(long size) {
+    return Math.max(1, MAX_PREBUILT / size);
   }
 
   private void writeBatch(RespWriter out, String key, long from, long to) {

@@ -1,6 +1,7 @@
 package io.redquake.harness.fault;
 
 import io.redquake.protocol.resp.ReplyReader;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -32,19 +33,22 @@ record BigDelete(Way way, long size) implements Fault {
 
   @Override
   public String description() {
-    return "removal of a hash of " + Words.count(size) + " fields by " + way;
+    return "removal of a hash of " + Show.count(size) + " fields by " + way;
+  }
+
+  @Override
+  public boolean needsPrimary() {
+    return true;
   }
 
   @Override
   public void prepare(Session session, String keys, int episodes) {
-    for (int repeat = 0; repeat < Math.min(episodes, BigData.copies(size)); repeat++) {
-      BigData.HASH.ensure(session, keys + repeat, size);
-    }
+    BigData.HASH.ensureCopies(session, keys, size, episodes);
   }
 
   @Override
   public void run(Episode episode) {
-    String key = episode.keys() + episode.repeat() % BigData.copies(size);
+    String key = BigData.copyKey(episode.keys(), size, episode.repeat());
     try (Session session = episode.connect()) {
       BigData.HASH.ensure(session, key, size);
       episode.begin();

@@ -1,5 +1,6 @@
 package io.redquake.harness.fault;
 
+import io.redquake.harness.target.Polling;
 import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.workloads.api.Session;
@@ -24,7 +25,7 @@ record BusyScript(Duration length, Duration busyAfter) implements Fault {
       """;
 
   static Fault read(Settings settings) {
-    Duration length = settings.get("for", FaultKind.SOME_TIME, FaultKind.ONE_SECOND);
+    Duration length = FaultKind.length(settings);
     Duration usual = Duration.ofMillis(Math.clamp(length.toMillis() / 2, 1, 5_000));
     Duration busyAfter = settings.get("busy-after", DebugSleep.BEYOND_RECALL, usual);
     if (busyAfter.compareTo(length) > 0) {
@@ -53,7 +54,7 @@ record BusyScript(Duration length, Duration busyAfter) implements Fault {
       script.send(new RespWriter().command("EVAL", LOOP, 0, length.toSeconds() + GRACE_SECONDS));
       // The kill must not overtake the script, even if the run is stopped at once.
       boolean busy =
-          Episode.eventually(
+          Polling.eventually(
               Duration.ofSeconds(GRACE_SECONDS), () -> killer.attempt("PING").isError());
       episode.effect(
           busy,

@@ -67,8 +67,7 @@ record ChaosBlade(Jvm jvm, Map<String, String> experiment, Duration length) impl
       experiment.putIfAbsent("classname", HOOK_CLASS);
       experiment.putIfAbsent("methodname", "anyCommand");
     }
-    return new ChaosBlade(
-        jvm, experiment, settings.get("for", FaultKind.SOME_TIME, FaultKind.ONE_SECOND));
+    return new ChaosBlade(jvm, experiment, FaultKind.length(settings));
   }
 
   @Override
@@ -181,8 +180,7 @@ record ChaosBlade(Jvm jvm, Map<String, String> experiment, Duration length) impl
       return new Prepared(port.get());
     }
     Path home =
-        TargetSpec.userFile(
-            settings,
+        settings.file(
             given
                 .or(() -> Optional.ofNullable(System.getenv("CHAOSBLADE_HOME")))
                 .orElseThrow(() ->

@@ -1,5 +1,6 @@
 package io.redquake.harness.fault;
 
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
 import java.time.Duration;
@@ -8,13 +9,12 @@ import java.time.Duration;
 record ConnectionStorm(int connections, Duration length) implements Fault {
   static Fault read(Settings settings) {
     return new ConnectionStorm(
-        settings.get("connections", Type.integer(1, 20_000), 1_000),
-        settings.get("for", FaultKind.SOME_TIME, FaultKind.ONE_SECOND));
+        settings.get("connections", Type.integer(1, 20_000), 1_000), FaultKind.length(settings));
   }
 
   @Override
   public String description() {
-    return Words.count(connections) + " more connections" + Words.lasting(length);
+    return Show.count(connections) + " more connections" + Words.lasting(length);
   }
 
   @Override
@@ -28,9 +28,9 @@ record ConnectionStorm(int connections, Duration length) implements Fault {
           crowd.served() + crowd.rejected() > 0,
           "%s were served, %s were rejected by the server and %s could not connect"
               .formatted(
-                  Words.count(crowd.served()),
-                  Words.count(crowd.rejected()),
-                  Words.count(crowd.unconnected())));
+                  Show.count(crowd.served()),
+                  Show.count(crowd.rejected()),
+                  Show.count(crowd.unconnected())));
       crowd.leave(episode);
     }
   }

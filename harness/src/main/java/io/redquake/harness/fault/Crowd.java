@@ -9,6 +9,7 @@ import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.Sockets;
+import io.redquake.harness.target.Polling;
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.workloads.api.Session;
 import java.time.Duration;
@@ -30,7 +31,8 @@ final class Crowd implements AutoCloseable {
           1, new DefaultThreadFactory("redquake-crowd", true), Sockets.ioHandlers());
   private final String name;
   private final AtomicInteger served = new AtomicInteger();
-  private final AtomicInteger rejected = new AtomicInteger();
+  private final AtomicInteger refused = new AtomicInteger();
+  private final AtomicInteger cutOff = new AtomicInteger();
   private final AtomicInteger unconnected = new AtomicInteger();
 
   /** Starts connecting, and returns at once. */
@@ -55,7 +57,12 @@ final class Crowd implements AutoCloseable {
 
   /** Those whose first answer was an error or the end of the connection. */
   int rejected() {
-    return rejected.get();
+    return refused.get() + cutOff.get();
+  }
+
+  /** Those that the server took, even if it then closed them without an answer. */
+  int admitted() {
+    return served.get() + cutOff.get();
   }
 
   int unconnected() {
@@ -64,7 +71,7 @@ final class Crowd implements AutoCloseable {
 
   /** Gives a fault that was cut short, or a slow machine, a moment to show its effect. */
   void awaitFirstAnswer() {
-    var _ = Episode.eventually(CONNECT_LIMIT, () -> served() + rejected() + unconnected() > 0);
+    var _ = Polling.eventually(CONNECT_LIMIT, () -> served() + rejected() + unconnected() > 0);
   }
 
   /** The bytes of replies that the server holds for each member that it lists. */
@@ -84,7 +91,7 @@ final class Crowd implements AutoCloseable {
     close();
     episode.end();
     try (Session session = episode.connectToHeal()) {
-      boolean gone = Episode.eventually(LEAVING_LIMIT, () -> outputMemory(session).isEmpty());
+      boolean gone = Polling.eventually(LEAVING_LIMIT, () -> outputMemory(session).isEmpty());
       episode.healing(
           gone, "the server lists " + (gone ? "none of them now" : "some of them still"));
     }
@@ -117,13 +124,13 @@ final class Crowd implements AutoCloseable {
       context.channel().config().setAutoRead(false);
       if (!answered && reply.isReadable()) {
         answered = true;
-        (reply.readByte() == '-' ? rejected : served).incrementAndGet();
+        (reply.readByte() == '-' ? refused : served).incrementAndGet();
       }
     }
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-      rejected.addAndGet(answered ? 0 : 1);
+      cutOff.addAndGet(answered ? 0 : 1);
     }
 
     @Override

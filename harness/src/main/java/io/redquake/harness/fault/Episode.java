@@ -2,6 +2,7 @@ package io.redquake.harness.fault;
 
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.SocketSession;
+import io.redquake.harness.target.Polling;
 import io.redquake.harness.target.Readiness;
 import io.redquake.harness.topology.Layout;
 import io.redquake.reports.facts.Fact;
@@ -11,7 +12,6 @@ import io.redquake.workloads.api.Session;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class Episode {
   private static final Duration HEALING_LIMIT = Duration.ofSeconds(30);
   private static final Duration RECONNECTING = Duration.ofSeconds(1);
-  private static final long POLL_NANOS = 10_000_000;
 
   final Stage stage;
   private final Timetable.Entry entry;
@@ -197,7 +196,7 @@ final class Episode {
   /** Polls until {@code condition} holds, and returns false if the run is stopped first. */
   boolean awaitWhileRunning(BooleanSupplier condition) {
     while (!condition.getAsBoolean()) {
-      if (!stage.waitUntil(stage.clock.getAsLong() + POLL_NANOS)) {
+      if (!stage.waitUntil(stage.clock.getAsLong() + Polling.PERIOD_NANOS)) {
         return false;
       }
     }
@@ -248,7 +247,7 @@ final class Episode {
   void confirmServing(Endpoint endpoint, boolean isProxy, String success) {
     boolean[] answered = {false};
     var _ =
-        eventually(
+        Polling.eventually(
             HEALING_LIMIT,
             () -> {
               // Through the proxy, a PING would count as another fault's effect.
@@ -281,21 +280,9 @@ final class Episode {
         () -> stage.failure != null || Readiness.of(server) == Readiness.State.SERVING;
     boolean isReady;
     do {
-      isReady = eventually(HEALING_LIMIT, ready);
+      isReady = Polling.eventually(HEALING_LIMIT, ready);
     } while (!isReady && !stage.isStopping());
     return SocketSession.open(server, Stage.REPLY_LIMIT);
-  }
-
-  /** Polls until {@code condition} holds, and returns false if it does not within the limit. */
-  static boolean eventually(Duration limit, BooleanSupplier condition) {
-    long deadlineNanos = System.nanoTime() + limit.toNanos();
-    while (!condition.getAsBoolean()) {
-      if (System.nanoTime() - deadlineNanos > 0) {
-        return false;
-      }
-      LockSupport.parkNanos(POLL_NANOS);
-    }
-    return true;
   }
 
   boolean overlaps() {

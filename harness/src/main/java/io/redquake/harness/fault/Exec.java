@@ -2,6 +2,7 @@ package io.redquake.harness.fault;
 
 import io.redquake.harness.target.Guard;
 import io.redquake.harness.target.LogTail;
+import io.redquake.harness.target.Polling;
 import io.redquake.harness.target.Secrets;
 import io.redquake.harness.target.StartedServer;
 import io.redquake.workloads.api.RunException;
@@ -83,7 +84,7 @@ record Exec(
     if (episode.stage.nodes.areSeveral()) {
       // The command may have removed a node for good.
       boolean settled =
-          Episode.eventually(timeout, () -> episode.stage.nodes.areSettled() || episode.overlaps());
+          Polling.eventually(timeout, () -> episode.stage.nodes.areSettled() || episode.overlaps());
       episode.healing(settled, settled ? "" : "a shard has no primary that serves");
     } else {
       episode.confirmServing();
@@ -95,7 +96,7 @@ record Exec(
       throws IOException {
     Path log = guard.folder().resolve(role + ".log");
     Process process = guard.start(new ProcessBuilder(command).directory(folder.toFile()), log);
-    var _ = Episode.eventually(timeout, () -> !process.isAlive() || giveUp.getAsBoolean());
+    var _ = Polling.eventually(timeout, () -> !process.isAlive() || giveUp.getAsBoolean());
     boolean ended = !process.isAlive();
     if (!ended) {
       guard.signal(StartedServer.Signal.KILL);

@@ -1,6 +1,7 @@
 package io.redquake.harness.fault;
 
 import io.redquake.harness.target.Info;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -27,7 +28,7 @@ record ExpiryStorm(long size) implements Fault {
 
   @Override
   public String description() {
-    return Words.count(size) + " keys expire at once";
+    return Show.count(size) + " keys expire at once";
   }
 
   @Override
@@ -37,14 +38,12 @@ record ExpiryStorm(long size) implements Fault {
 
   @Override
   public void prepare(Session session, String keys, int episodes) {
-    for (int repeat = 0; repeat < Math.min(episodes, BigData.copies(size)); repeat++) {
-      BigData.STRINGS.ensure(session, keys + repeat, size);
-    }
+    BigData.STRINGS.ensureCopies(session, keys, size, episodes);
   }
 
   @Override
   public void run(Episode episode) {
-    String key = episode.keys() + episode.repeat() % BigData.copies(size);
+    String key = BigData.copyKey(episode.keys(), size, episode.repeat());
     try (Session session = episode.connect()) {
       BigData.STRINGS.ensure(session, key, size);
       long expiredBefore = expired(session);
@@ -72,7 +71,7 @@ record ExpiryStorm(long size) implements Fault {
           "their deadline came after %s, and the server had expired %s keys after %s"
               .formatted(
                   Words.millis(due.toNanos()),
-                  Words.count(expired),
+                  Show.count(expired),
                   Words.millis(episode.elapsedNanos())));
     }
   }

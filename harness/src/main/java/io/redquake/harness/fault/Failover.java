@@ -3,6 +3,7 @@ package io.redquake.harness.fault;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.SocketSession;
 import io.redquake.harness.target.Info;
+import io.redquake.harness.target.Polling;
 import io.redquake.harness.target.TargetSpec;
 import io.redquake.harness.topology.Layout;
 import io.redquake.harness.topology.Seeds;
@@ -65,7 +66,7 @@ record Failover(boolean force) implements Fault {
       default -> switchByHand(shard, replica);
     }
     boolean replaced =
-        Episode.eventually(
+        Polling.eventually(
             LIMIT,
             () -> episode.stage.nodes.ask().filter(now -> isReplaced(shard, now)).isPresent());
     episode.effect(
@@ -85,7 +86,7 @@ record Failover(boolean force) implements Fault {
       Object[] command = {"SENTINEL", "FAILOVER", group.group()};
       boolean[] accepted = {false};
       var _ =
-          Episode.eventually(
+          Polling.eventually(
               LIMIT,
               () -> {
                 accepted[0] = !session.attempt(command).isError();
@@ -124,7 +125,7 @@ record Failover(boolean force) implements Fault {
   static boolean awaitCaughtUp(Session primary, Endpoint replica) {
     long offset = Info.of(primary, "replication").number("master_repl_offset");
     try (Session session = SocketSession.open(replica, LIMIT)) {
-      return Episode.eventually(
+      return Polling.eventually(
           LIMIT, () -> Info.of(session, "replication").number("slave_repl_offset") >= offset);
     }
   }

@@ -86,6 +86,11 @@ record FaultKind(
               "Cuts replicas off",
               ReplicationFault::partition));
 
+  /** How long a fault is held that lasts a second unless told otherwise. */
+  static Duration length(Settings settings) {
+    return settings.get("for", SOME_TIME, ONE_SECOND);
+  }
+
   private static FaultKind network(
       String name, String summary, BiFunction<Settings, Duration, Fault> reader) {
     return new FaultKind(name, Reach.NETWORK, summary, reader);

@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.fault.Timetable.Slot;
+import io.redquake.harness.target.Polling;
 import io.redquake.reports.facts.Fact;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.CheckContext;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -150,7 +152,7 @@ public final class FaultRun implements AutoCloseable {
       awaitEnd();
       if (stage.nodes.areSeveral() && stage.anyBegun) {
         var _ =
-            Episode.eventually(
+            Polling.eventually(
                 SETTLING_LIMIT, () -> stage.failure != null || stage.nodes.areSettled());
         failovers.look();
       }
@@ -186,7 +188,7 @@ public final class FaultRun implements AutoCloseable {
         slots.stream().map(slot -> slot.entry().kind().name()).distinct().collect(joining(", "));
     String text =
         "%s of %s planned faults (%s) did not happen, since those before them took too long."
-            .formatted(Words.count(slots.size()), Words.count(planned), kinds);
+            .formatted(Show.count(slots.size()), Show.count(planned), kinds);
     return slots.getFirst().isCounted() ? new Fact.Doubt(text) : new Fact.Note(text);
   }
 }

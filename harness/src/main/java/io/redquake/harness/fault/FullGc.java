@@ -2,6 +2,7 @@ package io.redquake.harness.fault;
 
 import io.redquake.harness.target.TargetSpec;
 import io.redquake.protocol.resp.ReplyReader;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -44,7 +45,7 @@ record FullGc(Duration length) implements Fault {
       episode.effect(
           collections > 0,
           "the JVM's count of collections rose by %s, in %s"
-              .formatted(Words.count(collections), Words.millis(micros * 1_000)));
+              .formatted(Show.count(collections), Words.millis(micros * 1_000)));
     }
   }
 }

@@ -1,6 +1,7 @@
 package io.redquake.harness.fault;
 
 import io.redquake.harness.target.TargetSpec;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -28,7 +29,7 @@ record JvmFault(Duration length, String what, List<Object> start, String counted
     Set<String> commands = CommandNames.find(settings);
     double chance = NetworkFault.positive(settings, "chance");
     return new JvmFault(
-        length(settings),
+        FaultKind.length(settings),
         Units.print(delay)
             + " on the command thread before "
             + CommandNames.describe(commands, chance),
@@ -40,7 +41,7 @@ record JvmFault(Duration length, String what, List<Object> start, String counted
     Set<String> commands = CommandNames.failable(settings, CommandNames.find(settings));
     double chance = NetworkFault.positive(settings, "chance");
     return new JvmFault(
-        length(settings),
+        FaultKind.length(settings),
         "an exception before " + CommandNames.describe(commands, chance),
         words(List.of("CHAOS-THROW", chance), commands),
         "commands failed");
@@ -50,7 +51,7 @@ record JvmFault(Duration length, String what, List<Object> start, String counted
     int threads =
         settings.get("threads", Type.integer(1, 1_024), Runtime.getRuntime().availableProcessors());
     return new JvmFault(
-        length(settings),
+        FaultKind.length(settings),
         threads + " spinning threads",
         List.of("CHAOS-BURN", threads),
         "ms of processor time were burnt");
@@ -89,12 +90,8 @@ record JvmFault(Duration length, String what, List<Object> start, String counted
       }
       hits = session.call("DEBUG", "CHAOS-STOP").longOr(0);
     } finally {
-      episode.effect(hits > 0, Words.count(hits) + " " + counted);
+      episode.effect(hits > 0, Show.count(hits) + " " + counted);
     }
-  }
-
-  private static Duration length(Settings settings) {
-    return settings.get("for", FaultKind.SOME_TIME, FaultKind.ONE_SECOND);
   }
 
   private static List<Object> words(Collection<?> first, Collection<?> rest) {

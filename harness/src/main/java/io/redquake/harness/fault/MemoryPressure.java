@@ -2,6 +2,7 @@ package io.redquake.harness.fault;
 
 import io.redquake.harness.target.Info;
 import io.redquake.protocol.resp.ReplyReader;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.Settings;
@@ -33,7 +34,7 @@ record MemoryPressure(double limit, Optional<String> policy, Duration length) im
     return new MemoryPressure(
         settings.get("limit", Type.SHARE, 0.8),
         settings.find("policy", Type.oneOf(POLICIES, name -> name)),
-        settings.get("for", FaultKind.SOME_TIME, FaultKind.ONE_SECOND));
+        FaultKind.length(settings));
   }
 
   @Override
@@ -74,11 +75,7 @@ record MemoryPressure(double limit, Optional<String> policy, Duration length) im
       }
       settings.set(episode, session, "maxmemory", Long.toString(maxMemory));
       episode.note(
-          "maxmemory was "
-              + Words.count(maxMemory)
-              + " with "
-              + Words.count(used)
-              + " bytes in use");
+          "maxmemory was " + Show.count(maxMemory) + " with " + Show.count(used) + " bytes in use");
       ReplyReader write = session.attempt("SET", episode.keys() + "probe", 1);
       if (write.isError() && write.text().startsWith("OOM")) {
         episode.effect(true, "a write got OOM");
@@ -88,7 +85,7 @@ record MemoryPressure(double limit, Optional<String> policy, Duration length) im
       episode.effect(evictedAtOnce, evictedAtOnce ? "eviction began at once" : "");
       episode.hold();
       long evicted = evicted(session) - evictedBefore;
-      episode.effect(evicted > 0, Words.count(evicted) + " keys were evicted");
+      episode.effect(evicted > 0, Show.count(evicted) + " keys were evicted");
     } finally {
       settings.putBack(episode);
     }

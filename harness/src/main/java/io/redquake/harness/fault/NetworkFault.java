@@ -6,6 +6,7 @@ import io.redquake.harness.proxy.Direction;
 import io.redquake.harness.proxy.FaultProxy;
 import io.redquake.harness.proxy.Rule;
 import io.redquake.harness.proxy.Rules;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -42,7 +43,7 @@ record NetworkFault(Duration length, String what, boolean namesCommands, Supplie
     double share = share(settings);
     return new NetworkFault(
         length(settings, open),
-        subject(direction) + " limited to " + Words.count(rate) + " bytes a second" + on(share),
+        subject(direction) + " limited to " + Show.count(rate) + " bytes a second" + on(share),
         false,
         () -> Rules.bandwidth(direction, share, rate));
   }

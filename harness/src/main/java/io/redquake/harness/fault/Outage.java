@@ -1,9 +1,11 @@
 package io.redquake.harness.fault;
 
 import io.redquake.harness.target.AppendOnlyFile;
+import io.redquake.harness.target.Polling;
 import io.redquake.harness.target.StartedServer;
 import io.redquake.harness.target.StartedServer.Signal;
 import io.redquake.harness.target.TargetSpec;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -38,7 +40,7 @@ record Outage(
     long bytes = settings.get("bytes", Type.bytes(1, 1L << 40), 10L);
     return new Outage(
         down(settings),
-        "SIGKILL and " + Words.count(bytes) + " bytes off the append-only file",
+        "SIGKILL and " + Show.count(bytes) + " bytes off the append-only file",
         (episode, server) -> {
           episode.note(killIfAlive(server));
           AppendOnlyFile.Cut cut = server.cutAppendOnlyFile(bytes);
@@ -46,7 +48,7 @@ record Outage(
               cut.bytesAfter() < cut.bytesBefore(),
               "cut %s from %s to %s bytes"
                   .formatted(
-                      cut.file(), Words.count(cut.bytesBefore()), Words.count(cut.bytesAfter())));
+                      cut.file(), Show.count(cut.bytesBefore()), Show.count(cut.bytesAfter())));
         },
         target ->
             target.config().durable().value("appendonly").orElse("no").equals("yes")
@@ -109,7 +111,7 @@ record Outage(
   private static void terminate(Episode episode, StartedServer server) {
     if (server.isAlive()) {
       server.signal(Signal.TERM);
-      if (Episode.eventually(SHUTDOWN_LIMIT, () -> !server.isAlive())) {
+      if (Polling.eventually(SHUTDOWN_LIMIT, () -> !server.isAlive())) {
         episode.effect(
             true,
             "the server shut down in %s with status %d"

@@ -4,6 +4,7 @@ import io.redquake.harness.client.SocketSession;
 import io.redquake.harness.target.StartedServer;
 import io.redquake.harness.target.TargetSpec;
 import io.redquake.protocol.resp.ReplyReader;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.Settings;
 import java.time.Duration;
@@ -55,7 +56,7 @@ record PowerLoss(Duration length) implements Fault {
         episode.effect(
             true,
             "discarded the last %s ms of writes, %s bytes that had not been fsynced"
-                .formatted(Words.count(windowMillis), Words.count(bytes)));
+                .formatted(Show.count(windowMillis), Show.count(bytes)));
       }
     } finally {
       var _ = Outage.killIfAlive(server);

@@ -3,33 +3,21 @@ package io.redquake.harness.fault;
 import io.redquake.harness.client.SocketSession;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 
 /**
  * One command on a connection of its own, which shows how long the server keeps a client waiting.
  */
 final class Probe {
-  private volatile long sentNanos = System.nanoTime();
+  private final long sentNanos = System.nanoTime();
   private final CompletableFuture<Long> waitedNanos;
 
   Probe(Episode episode, Object... command) {
-    this(episode, 0, command);
-  }
-
-  /** Asks again for as long as answers come within the first {@code graceNanos}. */
-  Probe(Episode episode, long graceNanos, Object[] command) {
-    long firstNanos = sentNanos;
-    Duration limit = Stage.REPLY_LIMIT;
     waitedNanos =
         CompletableFuture.supplyAsync(
             () -> {
-              try (Session session = SocketSession.open(episode.node(), limit)) {
+              try (Session session = SocketSession.open(episode.node(), Stage.REPLY_LIMIT)) {
                 var _ = session.attempt(command);
-                while (System.nanoTime() - firstNanos < graceNanos) {
-                  sentNanos = System.nanoTime();
-                  var _ = session.attempt(command);
-                }
                 return System.nanoTime() - sentNanos;
               } catch (RunException _) {
                 return Long.MAX_VALUE;

@@ -3,6 +3,7 @@ package io.redquake.harness.fault;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.SocketSession;
 import io.redquake.harness.target.Info;
+import io.redquake.harness.target.Polling;
 import io.redquake.harness.target.TargetSpec;
 import io.redquake.harness.target.Topology;
 import io.redquake.harness.topology.Discovery;
@@ -10,6 +11,7 @@ import io.redquake.harness.topology.Layout;
 import io.redquake.harness.topology.Seeds;
 import io.redquake.harness.topology.Slots;
 import io.redquake.protocol.resp.ReplyReader;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.Settings;
@@ -64,7 +66,7 @@ record Reshard(int slots, Duration length) implements Fault {
 
   @Override
   public String description() {
-    return Words.count(slots) + " slots move to another shard and back" + Words.lasting(length);
+    return Show.count(slots) + " slots move to another shard and back" + Words.lasting(length);
   }
 
   @Override
@@ -98,7 +100,7 @@ record Reshard(int slots, Duration length) implements Fault {
           Node to = Node.open(next.primary())) {
         thereAndBack(episode, from, to);
       }
-      boolean agreed = Episode.eventually(AGREEMENT_LIMIT, () -> allSeeSlotsAtHome(episode));
+      boolean agreed = Polling.eventually(AGREEMENT_LIMIT, () -> allSeeSlotsAtHome(episode));
       episode.healing(
           agreed, agreed ? "every primary sees them back" : "not every primary sees them back");
     }
@@ -120,7 +122,7 @@ record Reshard(int slots, Duration length) implements Fault {
       episode.effect(
           keys > 0,
           "moved %s slots with %s keys to %s"
-              .formatted(Words.count(moved), Words.count(keys), to.endpoint()));
+              .formatted(Show.count(moved), Show.count(keys), to.endpoint()));
     }
     for (int back = 0; back < moved; back++) {
       var _ = episode.holdUntil(step.multipliedBy(moved + back));
@@ -129,7 +131,7 @@ record Reshard(int slots, Duration length) implements Fault {
     episode.end();
     // Slots whose keys come and go, as locks do, can be busy and still be empty when they move.
     long redirects = from.redirects() - redirectsBefore;
-    episode.effect(redirects > 0, "their home redirected " + Words.count(redirects) + " commands");
+    episode.effect(redirects > 0, "their home redirected " + Show.count(redirects) + " commands");
   }
 
   /** A primary that another fault keeps from answering has no say. */
@@ -168,7 +170,7 @@ record Reshard(int slots, Duration length) implements Fault {
   private static long move(int slot, Node from, Node to) {
     // The new owner's claim wins only if its epoch is chosen in knowledge of the old owner's.
     long epoch = from.epoch("cluster_my_epoch");
-    if (!Episode.eventually(AGREEMENT_LIMIT, () -> to.epoch("cluster_current_epoch") >= epoch)) {
+    if (!Polling.eventually(AGREEMENT_LIMIT, () -> to.epoch("cluster_current_epoch") >= epoch)) {
       throw new RunException(to.endpoint() + " does not hear from " + from.endpoint());
     }
     to.session().call("CLUSTER", "SETSLOT", slot, "IMPORTING", from.id());

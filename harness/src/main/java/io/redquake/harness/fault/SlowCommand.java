@@ -1,6 +1,7 @@
 package io.redquake.harness.fault;
 
 import io.redquake.protocol.resp.ReplyReader;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -40,7 +41,7 @@ record SlowCommand(Work work, long size, Duration length) implements Fault {
 
   @Override
   public String description() {
-    return work + " of " + Words.count(size) + " " + data().unit + Words.lasting(length);
+    return work + " of " + Show.count(size) + " " + data().unit + Words.lasting(length);
   }
 
   @Override
@@ -50,15 +51,13 @@ record SlowCommand(Work work, long size, Duration length) implements Fault {
 
   @Override
   public void prepare(Session session, String keys, int episodes) {
-    for (int repeat = 0; repeat < Math.min(episodes, copies()); repeat++) {
-      data().ensure(session, key(keys, repeat), size);
-    }
+    data().ensureCopies(session, keys, size, work == Work.DEL ? episodes : 1);
     session.call(command(keys + "absent"));
   }
 
   @Override
   public void run(Episode episode) {
-    String key = key(episode.keys(), episode.repeat());
+    String key = BigData.copyKey(episode.keys(), size, work == Work.DEL ? episode.repeat() : 0);
     try (Session session = episode.connect()) {
       data().ensure(session, key, size);
       Object[] command = command(key);
@@ -72,7 +71,7 @@ record SlowCommand(Work work, long size, Duration length) implements Fault {
           "%s returned %s after %s%s"
               .formatted(
                   work,
-                  Words.count(found),
+                  Show.count(found),
                   Words.millis(roundTripNanos),
                   loggedNanos.isPresent()
                       ? ", of which SLOWLOG shows the server held for "
@@ -83,7 +82,7 @@ record SlowCommand(Work work, long size, Duration length) implements Fault {
         session.call(command);
       }
       if (repeats > 0) {
-        episode.note("it ran " + Words.count(repeats) + " more times");
+        episode.note("it ran " + Show.count(repeats) + " more times");
       }
     }
   }
@@ -105,14 +104,6 @@ record SlowCommand(Work work, long size, Duration length) implements Fault {
       case ZUNIONSTORE -> new Object[] {"ZUNIONSTORE", key + ":union", 1, key};
       default -> new Object[] {work.name(), key};
     };
-  }
-
-  private long copies() {
-    return work == Work.DEL ? BigData.copies(size) : 1;
-  }
-
-  private String key(String keys, int repeat) {
-    return keys + repeat % copies();
   }
 
   private long count(ReplyReader reply) {

@@ -1,6 +1,7 @@
 package io.redquake.harness.fault;
 
 import io.redquake.protocol.resp.RespWriter;
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -18,14 +19,14 @@ record SlowReader(int connections, long bytesEach, Duration length) implements F
     return new SlowReader(
         settings.get("connections", Type.integer(1, 1_000), 1),
         settings.get("size", Type.bytes(VALUE_BYTES, 4L << 30), 32L << 20),
-        settings.get("for", FaultKind.SOME_TIME, FaultKind.ONE_SECOND));
+        FaultKind.length(settings));
   }
 
   @Override
   public String description() {
-    return (connections == 1 ? "a client" : Words.count(connections) + " clients")
+    return (connections == 1 ? "a client" : Show.count(connections) + " clients")
         + " not reading "
-        + Words.count(bytesEach)
+        + Show.count(bytesEach)
         + " bytes"
         + Words.lasting(length);
   }
@@ -37,6 +38,8 @@ record SlowReader(int connections, long bytesEach, Duration length) implements F
 
   @Override
   public void prepare(Session session, String keys, int episodes) {
+    // Without these its clients cannot be seen, and would pass for dropped.
+    session.call("CLIENT", "SETNAME", "redquake");
     session.call("CLIENT", "LIST");
     session.call("SET", keys + "value", "v".repeat(VALUE_BYTES));
   }
@@ -62,16 +65,16 @@ record SlowReader(int connections, long bytesEach, Duration length) implements F
     try {
       for (boolean goOn = true; goOn; ) {
         goOn = episode.pause(LOOK_EVERY);
-        int arrived = crowd.served() + crowd.rejected();
+        int admitted = crowd.admitted();
         List<Long> held = crowd.outputMemory(session);
         peakBytes = Math.max(peakBytes, held.stream().mapToLong(bytes -> bytes).sum());
-        dropped = Math.max(0, arrived - held.size());
+        dropped = Math.max(0, admitted - held.size());
       }
     } finally {
       episode.effect(
           peakBytes > 0 || dropped > 0,
           "the server held up to %s bytes for them and dropped %d"
-              .formatted(Words.count(peakBytes), dropped));
+              .formatted(Show.count(peakBytes), dropped));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.redquake.harness.fault;
 
+import io.redquake.reports.text.Show;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
 import io.redquake.workloads.settings.Units;
@@ -161,7 +162,7 @@ final class Timetable {
     if (++episodes > MAX_EPISODES) {
       throw entry
           .source()
-          .problem("every", "faults may happen at most " + Words.count(MAX_EPISODES) + " times");
+          .problem("every", "faults may happen at most " + Show.count(MAX_EPISODES) + " times");
     }
     return new Slot(episodes - 1, entry, at, duration.minus(entry.fault().length()), isCounted);
   }

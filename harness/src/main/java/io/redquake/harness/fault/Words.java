@@ -9,10 +9,6 @@ import java.util.Locale;
 final class Words {
   private Words() {}
 
-  static String count(long count) {
-    return String.format(Locale.ROOT, "%,d", count);
-  }
-
   static String percent(double share) {
     return BigDecimal.valueOf(share).movePointRight(2).stripTrailingZeros().toPlainString() + "%";
   }

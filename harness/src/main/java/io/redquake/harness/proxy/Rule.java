@@ -1,6 +1,5 @@
 package io.redquake.harness.proxy;
 
-import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -75,9 +74,5 @@ public abstract class Rule {
 
   boolean refusesConnections() {
     return false;
-  }
-
-  static String grouped(long count) {
-    return String.format(Locale.ROOT, "%,d", count);
   }
 }

@@ -1,5 +1,6 @@
 package io.redquake.harness.proxy;
 
+import io.redquake.reports.text.Show;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Set;
@@ -73,7 +74,7 @@ public final class Rules {
 
       @Override
       public String evidence() {
-        return "made " + grouped(hits) + " of " + grouped(bytesPassed) + " bytes wait";
+        return "made " + Show.count(hits) + " of " + Show.count(bytesPassed) + " bytes wait";
       }
     };
   }
@@ -93,7 +94,7 @@ public final class Rules {
 
       @Override
       public String evidence() {
-        return "held back " + grouped(hits) + " bytes";
+        return "held back " + Show.count(hits) + " bytes";
       }
     };
   }
@@ -116,7 +117,7 @@ public final class Rules {
 
       @Override
       public String evidence() {
-        return "made " + grouped(hits) + " cuts in messages";
+        return "made " + Show.count(hits) + " cuts in messages";
       }
     };
   }
@@ -136,7 +137,7 @@ public final class Rules {
 
       @Override
       public String evidence() {
-        return "reset " + grouped(hits) + " connections";
+        return "reset " + Show.count(hits) + " connections";
       }
     };
   }
@@ -156,7 +157,7 @@ public final class Rules {
 
       @Override
       public String evidence() {
-        return "stopped listening and reset " + grouped(hits) + " connections";
+        return "stopped listening and reset " + Show.count(hits) + " connections";
       }
     };
   }
@@ -171,7 +172,7 @@ public final class Rules {
 
       @Override
       public String evidence() {
-        return "passed a request on and dropped its reply on " + grouped(hits) + " connections";
+        return "passed a request on and dropped its reply on " + Show.count(hits) + " connections";
       }
     };
   }
@@ -191,7 +192,7 @@ public final class Rules {
 
       @Override
       public String evidence() {
-        return "answered " + grouped(hits) + " commands with an error";
+        return "answered " + Show.count(hits) + " commands with an error";
       }
     };
   }

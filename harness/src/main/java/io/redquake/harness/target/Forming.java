@@ -10,14 +10,12 @@ import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Joins freshly started servers into a group, and waits until they agree on it. */
 final class Forming {
   private static final Duration LIMIT = Duration.ofSeconds(60);
-  private static final long POLL_NANOS = 20_000_000;
 
   private Forming() {}
 
@@ -98,13 +96,8 @@ final class Forming {
   }
 
   private static void await(StartedServer server, String what, Predicate<Session> isDone) {
-    long deadlineNanos = System.nanoTime() + LIMIT.toNanos();
-    while (!ask(server, isDone::test)) {
-      if (System.nanoTime() - deadlineNanos > 0) {
-        throw Readiness.failure(
-            server, "at " + server.endpoint() + " did not " + what + " in time");
-      }
-      LockSupport.parkNanos(POLL_NANOS);
+    if (!Polling.eventually(LIMIT, () -> ask(server, isDone::test))) {
+      throw Readiness.failure(server, "at " + server.endpoint() + " did not " + what + " in time");
     }
   }
 

@@ -7,6 +7,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -37,14 +38,7 @@ public final class Guard implements AutoCloseable {
   /** The child waits until the shell knows of it, so that it is never unguarded. */
   private static final String GATE = "echo; read -r _ && exec \"$@\" </dev/null >>\"$0\" 2>&1";
 
-  // macOS has no setsid program, but it has Perl.
-  private static final List<String> OWN_GROUP =
-      Stream.of("/usr/bin/setsid", "/bin/setsid")
-          .filter(program -> Files.isExecutable(Path.of(program)))
-          .findFirst()
-          .map(List::of)
-          .orElse(List.of("perl", "-e", "setpgrp; exec @ARGV", "--"));
-
+  private final List<String> ownGroup;
   private final Path folder;
   private final Process shell;
 
@@ -54,15 +48,19 @@ public final class Guard implements AutoCloseable {
    * @param lastWill a command to run if this JVM ends before {@link #close}, or empty
    */
   public Guard(List<String> lastWill) throws IOException {
-    if (!Files.isExecutable(Path.of("/bin/sh"))) {
-      throw new IOException("child processes need /bin/sh; on Windows, use WSL");
-    }
+    // The system's own folders too, since a service or a test may have a PATH without them.
+    ownGroup = ownGroup("/usr/bin:/bin:" + System.getenv().getOrDefault("PATH", "/bin"));
     folder = Files.createTempDirectory("redquake-").toRealPath();
-    shell =
-        new ProcessBuilder(
-                inOwnGroup(WATCH, List.of("redquake-guard", folder.toString()), lastWill))
-            .redirectError(ProcessBuilder.Redirect.DISCARD)
-            .start();
+    try {
+      shell =
+          new ProcessBuilder(
+                  inOwnGroup(WATCH, List.of("redquake-guard", folder.toString()), lastWill))
+              .redirectError(ProcessBuilder.Redirect.DISCARD)
+              .start();
+    } catch (IOException e) {
+      Files.delete(folder);
+      throw e;
+    }
     order("watch");
   }
 
@@ -117,8 +115,22 @@ public final class Guard implements AutoCloseable {
     }
   }
 
-  private static List<String> inOwnGroup(String script, List<String> first, List<String> rest) {
-    return Stream.of(OWN_GROUP, List.of("/bin/sh", "-c", script), first, rest)
+  /** What runs a command in a process group of its own. macOS has no setsid, but it has Perl. */
+  static List<String> ownGroup(String searchPath) throws IOException {
+    if (!Files.isExecutable(Path.of("/bin/sh"))) {
+      throw new IOException("child processes need /bin/sh; on Windows, use WSL");
+    }
+    Map<String, String> environment = Map.of("PATH", searchPath);
+    return SearchPath.find("setsid", environment)
+        .map(setsid -> List.of(setsid.toString()))
+        .or(() ->
+            SearchPath.find("perl", environment)
+                .map(perl -> List.of(perl.toString(), "-e", "setpgrp; exec @ARGV", "--")))
+        .orElseThrow(() -> new IOException("child processes need setsid or perl on PATH"));
+  }
+
+  private List<String> inOwnGroup(String script, List<String> first, List<String> rest) {
+    return Stream.of(ownGroup, List.of("/bin/sh", "-c", script), first, rest)
         .flatMap(List::stream)
         .toList();
   }

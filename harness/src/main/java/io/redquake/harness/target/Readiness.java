@@ -17,7 +17,6 @@ public final class Readiness {
 
   private static final Duration LOADING_LIMIT = Duration.ofMinutes(30);
   private static final Duration REPLY_LIMIT = Duration.ofSeconds(2);
-  private static final long POLL_NANOS = 10_000_000;
 
   /** What a server makes of a PING. */
   public enum State {
@@ -75,7 +74,7 @@ public final class Readiness {
       if (Thread.currentThread().isInterrupted()) {
         throw new RunException("Interrupted while the server was starting");
       }
-      LockSupport.parkNanos(POLL_NANOS);
+      LockSupport.parkNanos(Polling.PERIOD_NANOS);
     }
   }
 

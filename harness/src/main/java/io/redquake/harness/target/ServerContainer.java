@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.Callable;
-import java.util.concurrent.locks.LockSupport;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.GenericContainer;
 import org.testcontainers.containers.startupcheck.StartupCheckStrategy;
@@ -153,12 +152,8 @@ final class ServerContainer implements StartedServer {
               case CONT -> docker.unpauseContainerCmd(id()).exec();
               case KILL, TERM -> docker.killContainerCmd(id()).withSignal(signal.name()).exec();
             });
-    long deadlineNanos = System.nanoTime() + KILL_LIMIT.toNanos();
-    while (signal == Signal.KILL && isAlive()) {
-      if (System.nanoTime() - deadlineNanos > 0) {
-        throw new RunException("Docker did not end the container");
-      }
-      LockSupport.parkNanos(10_000_000);
+    if (signal == Signal.KILL && !Polling.eventually(KILL_LIMIT, () -> !isAlive())) {
+      throw new RunException("Docker did not end the container");
     }
   }
 

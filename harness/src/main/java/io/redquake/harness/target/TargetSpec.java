@@ -6,7 +6,6 @@ import io.redquake.harness.topology.Discovery;
 import io.redquake.harness.topology.Seeds;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
-import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -166,12 +165,15 @@ public final class TargetSpec {
     }
     if (scheme.equals("process") && !name.isEmpty()) {
       boolean isPath = name.contains("/");
-      Path file = userFile(target, name);
+      Path file = target.file(name);
       Starter starter =
           processes(
               topology,
               resp3,
-              launch -> ServerProcess.start(isPath ? file : onPath(name, environment), launch));
+              launch ->
+                  ServerProcess.start(
+                      isPath ? file : SearchPath.find(name, environment).orElse(Path.of(name)),
+                      launch));
       return new TargetSpec(
           Kind.PROCESS, "process:" + (isPath ? file : name), topology, config, starter);
     }
@@ -278,25 +280,12 @@ public final class TargetSpec {
     if (text.get().contains("-----BEGIN")) {
       throw target.problem(name, "'" + name + "' must be a file's name, not its content");
     }
-    Path file = userFile(target, text.get());
+    Path file = target.file(text.get());
     if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
       throw target.problem(name, "'" + name + "': cannot read " + file);
     }
     target.resolveAs(name, file.toString());
     return file;
-  }
-
-  /** As {@link Settings#file}. */
-  public static Path userFile(Settings target, String name) {
-    return target.file(name);
-  }
-
-  private static Path onPath(String name, Map<String, String> environment) {
-    return Stream.of(environment.getOrDefault("PATH", "").split(File.pathSeparator, -1))
-        .map(folder -> Path.of(folder, name).toAbsolutePath())
-        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
-        .findFirst()
-        .orElse(Path.of(name));
   }
 
   private static @Nullable String firstOf(@Nullable String... candidates) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.redquake.harness.target.LogTail;
+import io.redquake.harness.target.Polling;
 import io.redquake.testing.Programs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -48,7 +49,7 @@ final class DockerEngine implements AutoCloseable {
     Path log = folder.resolve("engine.log");
     daemon = shell(START).redirectOutput(log.toFile()).start();
     var _ =
-        Episode.eventually(
+        Polling.eventually(
             Rig.PATIENCE, () -> !daemon.isAlive() || LogTail.of(log, 9).contains("API listen on"));
     assumeTrue(daemon.isAlive(), () -> "a Docker engine cannot start here: " + LogTail.of(log, 2));
     assertThat(run(IMPORT, redis.toString(), IMAGE)).contains("sha256:");

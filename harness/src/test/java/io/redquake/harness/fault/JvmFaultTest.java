@@ -3,6 +3,7 @@ package io.redquake.harness.fault;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.redquake.harness.target.Polling;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import java.time.Duration;
@@ -78,7 +79,7 @@ class JvmFaultTest {
 
   private static boolean isIdle(ProcessHandle server) {
     Duration before = cpu(server);
-    return !Episode.eventually(
+    return !Polling.eventually(
         Duration.ofMillis(300), () -> cpu(server).minus(before).toMillis() > 20);
   }
 

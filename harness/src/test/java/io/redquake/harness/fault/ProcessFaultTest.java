@@ -4,15 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.redquake.harness.client.SocketSession;
 import io.redquake.harness.target.Readiness;
+import io.redquake.harness.target.StartedServer;
 import io.redquake.reports.facts.Fact;
 import io.redquake.testing.Programs;
 import io.redquake.workloads.api.CheckContext;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -89,6 +92,35 @@ class ProcessFaultTest {
       assertThat(rig.stop()).contains("went unanswered");
       assertThat(client.call("PING").text()).isEqualTo("PONG");
       assertThat(rig.run.outages()).isEmpty();
+    }
+  }
+
+  @Test
+  void aPauseThatTakesHoldOnlyAfterSomeAnswersIsProved() {
+    try (Rig rig = withoutSigstop("{kind: pause, for: 5m}")) {
+      long startNanos = System.nanoTime();
+      rig.ask("CONFIG", "RESETSTAT");
+      rig.start();
+      Rig.await(
+          "answers", () -> rig.info().text("cmdstat_ping").matches("calls=([3-9]|\\d\\d+),.*"));
+
+      ((StartedServer) rig.target).signal(StartedServer.Signal.STOP);
+      long stoppedNanos = System.nanoTime();
+      Rig.await(
+          "most of the pause to be silent",
+          () ->
+              isSilent(rig) && System.nanoTime() - stoppedNanos > 2 * (stoppedNanos - startNanos));
+
+      assertThat(rig.stop()).contains("went unanswered");
+    }
+  }
+
+  @Test
+  void aPauseThatNeverTakesHoldHadNoEffect() {
+    try (Rig rig = withoutSigstop("{kind: pause, for: 1s}")) {
+      rig.start().run.awaitEnd();
+
+      assertThat(rig.ends()).singleElement().matches(end -> !end.tookEffect() && end.healed());
     }
   }
 
@@ -203,6 +235,27 @@ class ProcessFaultTest {
           .doesNotContain("sesame");
       assertThat(healed).doesNotExist();
     }
+  }
+
+  /** The faults' SIGSTOP does not reach the server. */
+  private Rig withoutSigstop(String faultsYaml) {
+    return new Rig(
+        Rig.process(redis, ""),
+        faultsYaml,
+        real ->
+            (StartedServer)
+                Proxy.newProxyInstance(
+                    getClass().getClassLoader(),
+                    new Class<?>[] {StartedServer.class},
+                    (self, method, arguments) ->
+                        switch (method.getName()) {
+                          case "processes" -> Map.of(real.endpoint().address(), self);
+                          case "signal" ->
+                              arguments[0] == StartedServer.Signal.STOP
+                                  ? null
+                                  : method.invoke(real, arguments);
+                          default -> method.invoke(real, arguments);
+                        }));
   }
 
   static boolean isSilent(Rig rig) {

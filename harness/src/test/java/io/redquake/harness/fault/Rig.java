@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.redquake.harness.client.RunClock;
 import io.redquake.harness.client.SocketSession;
 import io.redquake.harness.target.Info;
+import io.redquake.harness.target.Polling;
 import io.redquake.harness.target.Target;
 import io.redquake.harness.target.TargetSpec;
 import io.redquake.reports.facts.Fact;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import tools.jackson.core.type.TypeReference;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
@@ -35,14 +37,22 @@ final class Rig implements AutoCloseable {
   final Target target;
   final FaultRun run;
 
+  /** Runs when a fault has got ready, and before it does anything. */
+  volatile Runnable onBegin = () -> {};
+
   /** Each argument is YAML: the target section, and the items of the faults list. */
   Rig(String targetYaml, String faultsYaml) {
+    this(targetYaml, faultsYaml, UnaryOperator.identity());
+  }
+
+  /** The faults see the target through {@code disguise}. */
+  Rig(String targetYaml, String faultsYaml, UnaryOperator<Target> disguise) {
     TargetSpec spec = spec(targetYaml);
     FaultPlan plan = plan(faultsYaml, 1, RUN);
     plan.check(spec, true);
     target = plan.start(spec);
     try {
-      run = plan.prepare(target, "test[1]:", clock, facts::add);
+      run = plan.prepare(disguise.apply(target), "test[1]:", clock, this::record);
     } catch (RuntimeException e) {
       target.close();
       throw e;
@@ -71,7 +81,7 @@ final class Rig implements AutoCloseable {
   }
 
   static void await(String what, BooleanSupplier condition) {
-    assertThat(Episode.eventually(PATIENCE, condition)).as(what).isTrue();
+    assertThat(Polling.eventually(PATIENCE, condition)).as(what).isTrue();
   }
 
   /** A connection as the load would have. */
@@ -135,6 +145,13 @@ final class Rig implements AutoCloseable {
   String stop() {
     run.stop();
     return finish();
+  }
+
+  private void record(Fact fact) {
+    facts.add(fact);
+    if (fact instanceof Fact.FaultStart) {
+      onBegin.run();
+    }
   }
 
   @Override

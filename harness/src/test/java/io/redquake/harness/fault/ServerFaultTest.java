@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ServerFaultTest {
@@ -33,6 +34,40 @@ class ServerFaultTest {
       assertThat(info.text("cmdstat_" + command.toLowerCase(Locale.ROOT))).startsWith("calls=2,");
       assertThat(info.fields()).doesNotContainKeys("cmdstat_hset", "cmdstat_mset", "cmdstat_zadd");
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"del, del, 2", "unlink, unlink, 2", "expiry, pexpire, 2", "batches, hdel, 1\\d"})
+  void aBigDeleteRemovesItsHashInTheChosenWayAndNoOther(String way, String command, String calls) {
+    String fault = "{kind: big-delete, by: " + way + ", size: 7000, every: 1ms, times: 2}";
+    try (Rig rig = Rig.onRedis(fault)) {
+      rig.ask("SET", "mine", 1);
+      assertThat(rig.ask("HLEN", "test[1]:fault:0:1")).isEqualTo("7000");
+      rig.ask("CONFIG", "RESETSTAT");
+
+      assertThat(rig.start().finish()).contains("the removal took");
+
+      assertThat(rig.ask("DBSIZE")).isEqualTo("1");
+      assertThat(rig.ask("GET", "mine")).isEqualTo("1");
+      Info info = rig.info();
+      assertThat(info.fields().keySet())
+          .filteredOn(field -> field.matches("cmdstat_(del|unlink|pexpire|hdel|hset)"))
+          .containsExactly("cmdstat_" + command);
+      assertThat(info.text("cmdstat_" + command)).matches("calls=" + calls + ",.*");
+    }
+  }
+
+  @Test
+  void aBigDeleteThatIsRefusedHadNoEffectAndOneOnAReplicaIsBadUsage() {
+    try (Rig rig = Rig.onRedis("{kind: big-delete, size: 10}")) {
+      rig.ask("ACL", "SETUSER", "default", "-del");
+
+      rig.start().run.awaitEnd();
+
+      assertThat(rig.ends()).singleElement().matches(end -> !end.tookEffect());
+    }
+    assertThatThrownBy(() -> Rig.plan("{kind: big-delete, node: replica}", 1, Rig.RUN))
+        .hasMessageContaining("is for a primary");
   }
 
   @Test
@@ -208,6 +243,21 @@ class ServerFaultTest {
       assertThat(rig.stop()).contains("the server held up to");
       Rig.await("memory to shrink", () -> rig.info().number("used_memory") < 10 << 20);
     }
+  }
+
+  @Test
+  void aSlowReaderThatNeverGotInOrCannotBeSeenProvesNothing() {
+    try (Rig rig = Rig.onRedis("{kind: slow-reader, for: 100ms}");
+        Session admin = rig.direct()) {
+      rig.onBegin = () -> admin.call("CONFIG", "SET", "maxclients", 1);
+
+      rig.start().run.awaitEnd();
+
+      assertThat(rig.ends()).singleElement().matches(end -> !end.tookEffect());
+    }
+    String nameless = Rig.process(redis, "user: 'default on nopass ~* +@all -client|setname'");
+    assertThatThrownBy(() -> new Rig(nameless, "slow-reader").close())
+        .hasMessageContaining("'slow-reader' cannot be prepared");
   }
 
   @Test
