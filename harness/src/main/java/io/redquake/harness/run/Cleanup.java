@@ -44,7 +44,8 @@ public final class Cleanup {
       workloads.all().forEach(workload -> workload.cleanUp(session));
     } finally {
       // A function library that cannot be removed is no reason to leave the keys too.
-      removed = access.fromEachPrimary(primary -> prefix.removeKeys(primary, access.isCluster()));
+      removed =
+          access.fromEachPrimary(primary -> KeyRemoval.run(prefix, primary, access.isCluster()));
     }
     return removed.stream().mapToLong(Long::longValue).sum();
   }
