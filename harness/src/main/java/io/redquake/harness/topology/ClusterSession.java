@@ -73,7 +73,8 @@ final class ClusterSession implements Session {
         due.add(new Due(List.of(), null, false));
         continue;
       }
-      if (commands.slot(i) != Commands.NO_SLOT && (multiHeldBack || !inMulti)) {
+      boolean keyed = commands.firstKey(i) != 0;
+      if (keyed && (multiHeldBack || !inMulti)) {
         last = owners[commands.slot(i)];
       }
       List<Endpoint> nodes = role == Role.EVERYWHERE && !inMulti ? primaries : List.of(last);
@@ -83,7 +84,7 @@ final class ClusterSession implements Session {
         RespWriter part = parts.computeIfAbsent(node, _ -> new RespWriter());
         (multiHeldBack ? part.command("MULTI") : part).raw(command);
       }
-      boolean movable = !inMulti && role != Role.WATCH && commands.slot(i) != Commands.NO_SLOT;
+      boolean movable = !inMulti && role != Role.WATCH && keyed;
       due.add(new Due(nodes, movable ? command : null, multiHeldBack));
       multiHeldBack = false;
       inMulti &= role != Role.EXEC && role != Role.DISCARD;

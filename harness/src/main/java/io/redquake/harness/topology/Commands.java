@@ -58,26 +58,30 @@ public final class Commands {
     }
   }
 
+  private byte[] bytes = {};
   private int count;
   private int[] starts = new int[4];
-  private int[] slots = new int[4];
+  private int[] keyStarts = new int[4];
+  private int[] keyLengths = new int[4];
   private int[] firstKeys = new int[4];
   private Role[] roles = new Role[4];
   private int at;
 
-  /** Indexes whole, well-formed commands, such as an actor writes. */
+  /** Indexes whole, well-formed commands, such as an actor writes. They must stay as they are. */
   public void scan(byte[] bytes, int from, int to) {
+    this.bytes = bytes;
     count = 0;
     at = from;
     while (at < to) {
       if (count + 1 == starts.length) {
         starts = Arrays.copyOf(starts, 2 * starts.length);
-        slots = Arrays.copyOf(slots, starts.length);
+        keyStarts = Arrays.copyOf(keyStarts, starts.length);
+        keyLengths = Arrays.copyOf(keyLengths, starts.length);
         firstKeys = Arrays.copyOf(firstKeys, starts.length);
         roles = Arrays.copyOf(roles, starts.length);
       }
       starts[count] = at;
-      scanCommand(bytes);
+      scanCommand();
       count++;
     }
     starts[count] = to;
@@ -98,18 +102,20 @@ public final class Commands {
 
   /** The place of its first key among its words; 0 if it has none. */
   public int firstKey(int command) {
-    return slots[command] == NO_SLOT ? 0 : firstKeys[command];
+    return firstKeys[command];
   }
 
   public int slot(int command) {
-    return slots[command];
+    return firstKeys[command] == 0
+        ? NO_SLOT
+        : Slots.of(bytes, keyStarts[command], keyLengths[command]);
   }
 
   /** The slot of the first key of all, or {@link #NO_SLOT}. */
   public int firstSlot() {
     for (int command = 0; command < count; command++) {
-      if (slots[command] != NO_SLOT) {
-        return slots[command];
+      if (firstKeys[command] != 0) {
+        return slot(command);
       }
     }
     return NO_SLOT;
@@ -140,17 +146,17 @@ public final class Commands {
     return open;
   }
 
-  private void scanCommand(byte[] bytes) {
-    int words = header(bytes);
-    int nameLength = header(bytes);
+  private void scanCommand() {
+    int words = header();
+    int nameLength = header();
     Role role = ROLES[place(hash(bytes, at, nameLength))];
     at += nameLength + 2;
     int keyAt = role.firstKey;
-    int slot = NO_SLOT;
     for (int word = 1; word < words; word++) {
-      int length = header(bytes);
+      int length = header();
       if (word == keyAt) {
-        slot = Slots.of(bytes, at, length);
+        keyStarts[count] = at;
+        keyLengths[count] = length;
       } else if (word == 2 && role == Role.SCRIPT_CALL && bytes[at] == '0') {
         keyAt = 0;
       } else if (keyAt == 0 && role == Role.STREAM_READ && hash(bytes, at, length) == STREAMS) {
@@ -158,12 +164,11 @@ public final class Commands {
       }
       at += length + 2;
     }
-    firstKeys[count] = keyAt;
+    firstKeys[count] = keyAt < words ? keyAt : 0;
     roles[count] = role;
-    slots[count] = slot;
   }
 
-  private int header(byte[] bytes) {
+  private int header() {
     int number = 0;
     int digit = at + 1;
     for (; bytes[digit] != '\r'; digit++) {

@@ -7,7 +7,11 @@ public final class Slots {
   public static final int COUNT = 16_384;
 
   private static final int POLYNOMIAL = 0x1021;
-  private static final int[] TABLE = IntStream.range(0, 256).map(Slots::crcOfByte).toArray();
+  private static final int STEP_BYTES = 4;
+
+  /** At {@code 256 * n + b}: the CRC of the byte b and then n zeros. */
+  private static final int[] TABLE =
+      IntStream.range(0, 256 * STEP_BYTES).map(i -> crcOf(i & 0xFF, i >> 8)).toArray();
 
   private Slots() {}
 
@@ -30,17 +34,30 @@ public final class Slots {
     return at;
   }
 
+  /** Takes several bytes a step, since the look-ups of one step need not wait for each other. */
   private static int crc(byte[] bytes, int from, int end) {
     int crc = 0;
-    for (int at = from; at < end; at++) {
-      crc = crc << 8 ^ TABLE[(crc >>> 8 ^ bytes[at]) & 0xFF];
+    int at = from;
+    for (; at <= end - STEP_BYTES; at += STEP_BYTES) {
+      crc =
+          entry(crc >>> 8 ^ bytes[at], 3)
+              ^ entry(crc ^ bytes[at + 1], 2)
+              ^ entry(bytes[at + 2], 1)
+              ^ entry(bytes[at + 3], 0);
+    }
+    for (; at < end; at++) {
+      crc = crc << 8 ^ entry(crc >>> 8 ^ bytes[at], 0);
     }
     return crc & (COUNT - 1);
   }
 
-  private static int crcOfByte(int value) {
+  private static int entry(int lowByte, int zeros) {
+    return TABLE[256 * zeros + (lowByte & 0xFF)];
+  }
+
+  private static int crcOf(int value, int zeros) {
     int crc = value << 8;
-    for (int bit = 0; bit < 8; bit++) {
+    for (int bit = 0; bit < Byte.SIZE * (1 + zeros); bit++) {
       crc = crc << 1 ^ ((crc & 0x8000) == 0 ? 0 : POLYNOMIAL);
     }
     return crc & 0xFFFF;

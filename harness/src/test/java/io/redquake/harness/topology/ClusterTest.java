@@ -42,7 +42,19 @@ class ClusterTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "a", "{user}:1", "a{}b{c}", "a{b", "{{a}}", "}a{b}", "ключ{é}"})
+  @ValueSource(
+      strings = {
+        "",
+        "a",
+        "{user}:1",
+        "a{}b{c}",
+        "a{b",
+        "{{a}}",
+        "}a{b}",
+        "ключ{é}",
+        "ключ",
+        "123456789"
+      })
   void slotsAreTheServers(String key) {
     assertThat(Slots.of(key.getBytes(UTF_8)))
         .isEqualTo(cluster.nodes.getFirst().clusterKeySlot(key));
