@@ -1,6 +1,7 @@
 package io.redquake.server;
 
 import io.redquake.server.base.Log;
+import io.redquake.server.dispatch.Dispatcher;
 import io.redquake.server.net.EventLoop;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +22,7 @@ public final class Lifecycle {
   }
 
   private final EventLoop loop;
+  private final Dispatcher dispatcher;
   private final Log log;
   private final List<Runnable> startHooks = new ArrayList<>();
   private final List<Runnable> cronHooks = new ArrayList<>();
@@ -28,8 +30,9 @@ public final class Lifecycle {
   private final List<ShutdownHook> shutdownHooks = new ArrayList<>();
   private final List<Runnable> closeHooks = new ArrayList<>();
 
-  Lifecycle(EventLoop loop, Log log) {
+  Lifecycle(EventLoop loop, Dispatcher dispatcher, Log log) {
     this.loop = loop;
+    this.dispatcher = dispatcher;
     this.log = log;
   }
 
@@ -75,9 +78,15 @@ public final class Lifecycle {
     }
     if (prepared || force) {
       log.notice("Ready to exit");
-      loop.stop();
+      halt();
     }
     return prepared || force;
+  }
+
+  /** Stops without the shutdown hooks. Nothing more is run or logged. */
+  public void halt() {
+    dispatcher.halt();
+    loop.stop();
   }
 
   void start() {

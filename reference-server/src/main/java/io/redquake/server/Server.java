@@ -44,7 +44,7 @@ public final class Server {
       new Dispatcher(config, commands, keyspace, propagation, clients, stats, log);
   private final Network network = new Network(config, commands, dispatcher, clients, stats, log);
   private final EventLoop loop = new EventLoop(network, dispatcher);
-  private final Lifecycle lifecycle = new Lifecycle(loop, log);
+  private final Lifecycle lifecycle = new Lifecycle(loop, dispatcher, log);
   private final InfoSections info = new InfoSections();
   private final DebugCommands debug = new DebugCommands();
   private @Nullable Path configFile;

@@ -32,6 +32,7 @@ public final class Dispatcher {
   private final Clock clock = new Clock();
   private final Queue<Runnable> followUps = new ArrayDeque<>();
   private boolean followingUp;
+  private boolean halted;
   private int depth;
   private long unitNumber;
   private @Nullable Client origin;
@@ -165,7 +166,7 @@ public final class Dispatcher {
       return;
     }
     propagation.endUnit();
-    if (followUps.isEmpty() || followingUp) {
+    if (followUps.isEmpty() || followingUp || halted) {
       return;
     }
     followingUp = true;
@@ -177,6 +178,15 @@ public final class Dispatcher {
     } finally {
       followingUp = false;
     }
+  }
+
+  /**
+   * The server is stopping, perhaps in the middle of a script. What that has changed must not get
+   * out: not into the log, to a replica, to a blocked client or into a dump.
+   */
+  public void halt() {
+    halted = true;
+    propagation.removeAllSinks();
   }
 
   private void run(Client client, Call call, Command command, boolean repeats) {

@@ -51,6 +51,10 @@ public final class Propagation {
     sinks.remove(sink);
   }
 
+  void removeAllSinks() {
+    sinks.clear();
+  }
+
   /** For a sink about to start a new file: ends the unit, and begins the next with SELECT. */
   public void restartStream() {
     endUnit();

@@ -27,6 +27,7 @@ final class LogWriter implements Propagation.Sink {
   private final BooleanSupplier isImageRunning;
   private final Runnable onHealthChange;
   private final RespWriter unwritten = new RespWriter();
+
   private @Nullable LogFile file;
   private CompletableFuture<Void> syncing = CompletableFuture.completedFuture(null);
   private long syncStartNanos = System.nanoTime();
@@ -54,12 +55,9 @@ final class LogWriter implements Propagation.Sink {
 
   @Override
   public void append(byte[] resp, int offset, int length) {
-    // What arrives while stopping is the first part of a script that SHUTDOWN NOSAVE cut short.
-    if (!server.loop().isStopping()) {
-      unwritten.raw(resp, offset, length);
-      repliesAtStake |= server.keyspace().dirty() != dirtyAtLastAppend;
-      dirtyAtLastAppend = server.keyspace().dirty();
-    }
+    LengthNotes.copyWithNotes(resp, offset, length, unwritten);
+    repliesAtStake |= server.keyspace().dirty() != dirtyAtLastAppend;
+    dirtyAtLastAppend = server.keyspace().dirty();
   }
 
   boolean isOpen() {

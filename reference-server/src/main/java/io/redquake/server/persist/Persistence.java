@@ -294,7 +294,7 @@ public final class Persistence {
         link.close();
       }
     }
-    server.loop().stop();
+    server.lifecycle().halt();
     try {
       LogFile.Loss loss = log.writer().discardUnsynced();
       server.log().warning("Power loss: discarded " + loss.bytes() + " bytes that were not synced");

@@ -102,10 +102,7 @@ final class Replicas implements Propagation.Sink {
 
   @Override
   public void append(byte[] resp, int start, int length) {
-    // What arrives while stopping is the first part of a script that SHUTDOWN NOSAVE cut short.
-    if (server.loop().isStopping()) {
-      return;
-    }
+
     offset += length;
     for (Replica replica : replicas) {
       try {

@@ -238,20 +238,40 @@ class CrashTest {
 
   @Test
   void aScriptThatShutdownCutsShortLeavesNothing() {
-    try (EmbeddedServer server = Data.serve(folder, "--appendonly yes --lua-time-limit 10");
-        TestClient runner = new TestClient(server.port());
+    try (EmbeddedServer server = Data.serve(folder, "--appendonly yes");
+        TestClient client = new TestClient(server.port());
+        TestClient blocked = new TestClient(server.port())) {
+      client.run("SET a before");
+      blocked.send("BLPOP", "jobs", 0);
+      Data.await(client, "blocked_clients", 1);
+      cutShort(server, "redis.call('set', 'a', 'half') redis.call('rpush', 'jobs', 'half')");
+      assertThatThrownBy(blocked::read).isInstanceOf(UncheckedIOException.class);
+    }
+    assertThat(valueAfterRestart("a")).isEqualTo("before");
+  }
+
+  @Test
+  void aFlushInAScriptThatIsCutShortLeavesTheDumpAlone() {
+    try (EmbeddedServer server = Data.serve(folder, "--save 3600 1");
         TestClient client = new TestClient(server.port())) {
-      runner.run("SET a before");
-      runner.send("EVAL", "redis.call('set', 'a', 'half') while true do end", 0);
-      Object reply = "PONG";
-      while (reply.equals("PONG")) {
-        reply = client.run("PING");
-      }
+      client.run("SET a before");
+      client.run("SAVE");
+      cutShort(server, "redis.call('flushall') redis.call('set', 'a', 'half')");
+    }
+    assertThat(valueAfterRestart("a")).isEqualTo("before");
+  }
+
+  /** Runs a script that writes and then never ends, and stops the server in the middle of it. */
+  private static void cutShort(EmbeddedServer server, String writes) {
+    try (TestClient runner = new TestClient(server.port());
+        TestClient client = new TestClient(server.port())) {
+      runner.run("CONFIG SET lua-time-limit 10");
+      runner.send("EVAL", writes + " while true do end", 0);
+      WithServer.eventually(() -> !client.run("PING").equals("PONG"));
       assertThat(client.run("SCRIPT KILL")).asString().startsWith("-UNKILLABLE");
       client.send("SHUTDOWN", "NOSAVE");
       assertThatThrownBy(runner::read).isInstanceOf(UncheckedIOException.class);
     }
-    assertThat(valueAfterRestart("a")).isEqualTo("before");
   }
 
   /** A limit on the size of files stands in for the disk. */
