@@ -20,7 +20,7 @@ final class CommonSubsequence {
 
   private CommonSubsequence(Slice first, Slice second, long maxBytes) {
     long cells = (first.length() + 1L) * (second.length() + 1L);
-    if (cells > Math.min(maxBytes, Integer.MAX_VALUE) / Integer.BYTES) {
+    if (cells > maxBytes / Integer.BYTES) {
       throw new CommandException(
           "ERR Insufficient memory, transient memory for LCS exceeds proto-max-bulk-len");
     }

@@ -9,7 +9,6 @@ import io.redquake.protocol.resp.Decimals;
 import io.redquake.server.Server;
 import io.redquake.server.base.CommandException;
 import io.redquake.server.base.Slice;
-import io.redquake.server.config.Setting;
 import io.redquake.server.dispatch.Call;
 import io.redquake.server.dispatch.CommandTable;
 import io.redquake.server.number.LongDouble;
@@ -20,16 +19,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Commands on a part of a string, or on the number that it spells. */
 public final class StringEditCommands {
-  private final Setting<Long> maxBytes;
+  private final StringLimit limit;
   private final byte[] digits = new byte[Decimals.MAX_LONG_LENGTH];
 
-  private StringEditCommands(Setting<Long> maxBytes) {
-    this.maxBytes = maxBytes;
+  private StringEditCommands(StringLimit limit) {
+    this.limit = limit;
   }
 
   public static void register(Server server) {
-    Setting<Long> maxBytes = server.network().settings().maxBulkBytes;
-    StringEditCommands edits = new StringEditCommands(maxBytes);
+    StringLimit limit = new StringLimit(server);
+    StringEditCommands edits = new StringEditCommands(limit);
     CommandTable.Family family = server.commands().family("string");
     int quickEdit = WRITE | DENY_OOM | FAST;
     family.add("strlen", 2, READONLY | FAST, StringEditCommands::length).key();
@@ -43,7 +42,7 @@ public final class StringEditCommands {
     family.add("decrby", 3, quickEdit, edits::decrement).key();
     family.add("incrbyfloat", 3, quickEdit, StringEditCommands::incrementFloat).key();
     family
-        .add("lcs", -3, READONLY, call -> CommonSubsequence.reply(call, maxBytes.get()))
+        .add("lcs", -3, READONLY, call -> CommonSubsequence.reply(call, limit.maxBytes()))
         .keys(1, 2, 1);
   }
 
@@ -92,7 +91,7 @@ public final class StringEditCommands {
   }
 
   private int write(Call call, long offset, Slice part, String event) {
-    if (offset > Math.min(maxBytes.get(), Integer.MAX_VALUE) - part.length()) {
+    if (offset > limit.maxBytes() - part.length()) {
       throw new CommandException("ERR string exceeds maximum allowed size (proto-max-bulk-len)");
     }
     byte[] record = call.db().editString(call.arg(1), (int) offset + part.length());

@@ -6,29 +6,22 @@ import static io.redquake.server.dispatch.Flags.READONLY;
 import static io.redquake.server.dispatch.Flags.WRITE;
 
 import io.redquake.protocol.resp.Decimals;
-import io.redquake.server.Server;
 import io.redquake.server.base.CommandException;
 import io.redquake.server.base.Slice;
 import io.redquake.server.base.Words;
-import io.redquake.server.command.collection.BitField.Overflow;
-import io.redquake.server.config.Setting;
+import io.redquake.server.command.StringLimit;
 import io.redquake.server.dispatch.Call;
 import io.redquake.server.dispatch.CommandTable;
-import io.redquake.server.dispatch.Reply;
 import io.redquake.server.store.Database;
 import io.redquake.server.store.EventClass;
-import io.redquake.server.store.Keyspace;
 import io.redquake.server.store.Records;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** The commands that treat a string as bits. */
+/** The commands that treat a string as single bits. */
 final class BitmapCommands {
-  /** A Java array holds no more, with the key and spare room beside it. */
-  private static final long MAX_STRING_BYTES = Integer.MAX_VALUE - (1L << 20);
 
   private enum Logic {
     AND,
@@ -42,14 +35,6 @@ final class BitmapCommands {
     BYTE
   }
 
-  private enum Action {
-    GET,
-    SET,
-    INCRBY
-  }
-
-  private record FieldStep(Action action, BitField field, long operand, Overflow overflow) {}
-
   /** The bits {@code [from, to)}. */
   private record BitRange(long from, long to) {
     /** Unlike elsewhere, an end before the string counts as its first bit or byte. */
@@ -62,13 +47,10 @@ final class BitmapCommands {
     }
   }
 
-  private final Setting<Long> maxBulkBytes;
+  private final StringLimit limit;
 
-  private final Keyspace keyspace;
-
-  BitmapCommands(Server server) {
-    maxBulkBytes = server.network().settings().maxBulkBytes;
-    keyspace = server.keyspace();
+  BitmapCommands(StringLimit limit) {
+    this.limit = limit;
   }
 
   void register(CommandTable.Family family) {
@@ -77,12 +59,10 @@ final class BitmapCommands {
     family.add("bitcount", -2, READONLY, BitmapCommands::bitcount).key();
     family.add("bitpos", -3, READONLY, BitmapCommands::bitpos).key();
     family.add("bitop", -4, WRITE | DENY_OOM, BitmapCommands::bitop).keys(2, -1, 1);
-    family.add("bitfield", -2, WRITE | DENY_OOM, call -> bitfield(call, true)).key();
-    family.add("bitfield_ro", -2, READONLY | FAST, call -> bitfield(call, false)).key();
   }
 
   private void setbit(Call call) {
-    long bit = offsetAt(call, 2, 0);
+    long bit = offsetAt(call, 2, 0, limit);
     long value = call.longBetween(3, 0, 1, "ERR bit is not an integer or out of range");
     Slice string = orEmpty(call.db().writeString(call.arg(1)));
     int old = Bits.get(string, bit);
@@ -94,7 +74,7 @@ final class BitmapCommands {
   }
 
   private void getbit(Call call) {
-    long bit = offsetAt(call, 2, 0);
+    long bit = offsetAt(call, 2, 0, limit);
     call.reply().integer(Bits.get(orEmpty(call.db().readString(call.arg(1))), bit));
   }
 
@@ -186,101 +166,25 @@ final class BitmapCommands {
     };
   }
 
-  private void bitfield(Call call, boolean mayWrite) {
-    List<FieldStep> steps = parseSteps(call);
-    long lastWrittenBit = -1;
-    for (FieldStep step : steps) {
-      if (step.action() != Action.GET) {
-        lastWrittenBit = Math.max(lastWrittenBit, step.field().offset() + step.field().width() - 1);
-      }
-    }
-    if (lastWrittenBit >= 0 && !mayWrite) {
-      throw new CommandException("ERR BITFIELD_RO only supports the GET subcommand");
-    }
-    Database db = call.db();
-    Slice key = call.arg(1);
-    Slice string = orEmpty(lastWrittenBit < 0 ? db.readString(key) : db.writeString(key));
-    boolean edited = lastWrittenBit >> 3 >= string.length();
-    string = edited ? edit(call, lastWrittenBit) : string;
-    boolean announced = false;
-    call.reply().array(steps.size());
-    for (FieldStep step : steps) {
-      long old = step.field().read(string);
-      OptionalLong result = replyToStep(call.reply(), step, old);
-      long value = result.orElse(old);
-      if (value != old) {
-        string = edited ? string : edit(call, lastWrittenBit);
-        edited = true;
-        step.field().write(string, value);
-      }
-      // As in Redis, a string that only grew for writes that failed gets no event.
-      announced |= edited && result.isPresent() && step.action() != Action.GET;
-    }
-    if (announced) {
-      db.publish(EventClass.STRING, "setbit", key);
-    }
-  }
-
-  /** Returns what the field is to hold, unless the step fails. */
-  private static OptionalLong replyToStep(Reply reply, FieldStep step, long old) {
-    OptionalLong value =
-        switch (step.action()) {
-          case GET -> OptionalLong.of(old);
-          case SET -> step.field().add(step.operand(), 0, step.overflow());
-          case INCRBY -> step.field().add(old, step.operand(), step.overflow());
-        };
-    if (value.isEmpty()) {
-      reply.nullBulk();
-    } else {
-      reply.integer(step.action() == Action.INCRBY ? value.getAsLong() : old);
-    }
-    return value;
-  }
-
-  private List<FieldStep> parseSteps(Call call) {
-    List<FieldStep> steps = new ArrayList<>();
-    Overflow overflow = Overflow.WRAP;
-    for (int i = 2; i < call.count(); i++) {
-      if (call.is(i, "overflow") && i + 1 < call.count()) {
-        overflow =
-            Keywords.parse(call.arg(++i), Overflow.values(), "ERR Invalid OVERFLOW type specified");
-        continue;
-      }
-      Action action = Keywords.parse(call.arg(i), Action.values());
-      if (i + (action == Action.GET ? 2 : 3) >= call.count()) {
-        throw CommandException.syntax();
-      }
-      Slice type = call.arg(++i);
-      int width = BitField.widthOf(type);
-      BitField field = new BitField(type.at(0) == 'i', width, offsetAt(call, ++i, width));
-      steps.add(
-          new FieldStep(action, field, action == Action.GET ? 0 : call.longAt(++i), overflow));
-    }
-    return steps;
-  }
-
   /** With a field's width, {@code #n} stands for n such fields. */
-  private long offsetAt(Call call, int index, int width) {
+  static long offsetAt(Call call, int index, int width, StringLimit limit) {
     Slice text = call.arg(index);
     int skipped = width > 0 && text.length() > 0 && text.at(0) == '#' ? 1 : 0;
     long number =
         Decimals.parse(text.bytes(), text.offset() + skipped, text.length() - skipped, -1);
     long scale = skipped == 0 ? 1 : width;
-    // A replayed command was within the limit of its day.
-    boolean replayed = keyspace.isLoading();
-    long maxBytes = replayed ? MAX_STRING_BYTES : Math.min(MAX_STRING_BYTES, maxBulkBytes.get());
-    if (number < 0 || number > (maxBytes * Byte.SIZE - 1) / scale) {
+    if (number < 0 || number > (limit.maxBytes() * Byte.SIZE - 1) / scale) {
       throw new CommandException("ERR bit offset is not an integer or out of range");
     }
     return number * scale;
   }
 
   /** The first argument's string, long enough for {@code lastBit} and counted as changed. */
-  private static Slice edit(Call call, long lastBit) {
+  static Slice edit(Call call, long lastBit) {
     return orEmpty(call.db().editString(call.arg(1), (int) (lastBit >>> 3) + 1));
   }
 
-  private static Slice orEmpty(byte @Nullable [] record) {
+  static Slice orEmpty(byte @Nullable [] record) {
     return record == null
         ? new Slice()
         : Slice.of(record, Records.valueOffset(record), Records.valueLength(record));

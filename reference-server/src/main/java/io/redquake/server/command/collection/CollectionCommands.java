@@ -1,6 +1,7 @@
 package io.redquake.server.command.collection;
 
 import io.redquake.server.Server;
+import io.redquake.server.command.StringLimit;
 import io.redquake.server.dispatch.CommandTable;
 import io.redquake.server.store.EncodingLimits;
 
@@ -21,7 +22,9 @@ public final class CollectionCommands {
     new SortedSetRangeCommands(limits).register(table.family("sorted-set"));
     new SortedSetPopCommands(blocked).register(table.family("sorted-set"));
     new SortedSetAlgebraCommands(limits).register(table.family("sorted-set"));
-    new BitmapCommands(server).register(table.family("bitmap"));
+    StringLimit stringLimit = new StringLimit(server);
+    new BitmapCommands(stringLimit).register(table.family("bitmap"));
+    new BitFieldCommands(stringLimit).register(table.family("bitmap"));
     SortCommand.register(table.family("generic"), limits);
   }
 }
