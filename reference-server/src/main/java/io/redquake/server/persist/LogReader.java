@@ -6,6 +6,7 @@ import io.redquake.server.dispatch.Arguments;
 import io.redquake.server.dispatch.ArgumentsBuilder;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.util.stream.LongStream;
 
 /** Reads the commands of a log, and tells a tail that was cut off from damage. */
 final class LogReader {
@@ -18,14 +19,13 @@ final class LogReader {
 
   private static final int MAX_DIGITS = 10;
 
-  /** How many places after a suspect length are tried as the start of further commands. */
-  private static final int MAX_RESUME_ATTEMPTS = 64;
-
   private final MemorySegment file;
   private final long end;
   private final ArgumentsBuilder arguments = new ArgumentsBuilder();
   private long at;
+  private long annotationsStart;
   private long commandStart;
+  private long wordLength;
   private Found problem = Found.DAMAGE;
 
   LogReader(MemorySegment file, long start) {
@@ -56,18 +56,24 @@ final class LogReader {
     if (found == Found.DAMAGE) {
       throw new DamagedFileException(name, "Not a command", stop);
     }
-    if (found == Found.CUT_OFF && wholeCommandsFollow()) {
+    if (found == Found.CUT_OFF && !isLengthNoted() && wholeCommandsFollow()) {
       throw new DamagedFileException(name, "A length reaches over later commands", stop);
     }
     return found == Found.END && end < file.byteSize() ? Found.CUT_OFF : found;
   }
 
+  /** Whether one of the command's {@link LengthNotes} confirms the length last read. */
+  private boolean isLengthNoted() {
+    MemorySegment note = MemorySegment.ofArray(LengthNotes.noteOf(wordLength));
+    long size = note.byteSize();
+    return LongStream.rangeClosed(annotationsStart, commandStart - size)
+        .anyMatch(start -> file.asSlice(start, size).mismatch(note) < 0);
+  }
+
   /** A damaged length looks like a cut, but "repairing" that would drop all that follows. */
   private boolean wholeCommandsFollow() {
-    int attempts = 0;
-    for (long start = at + 2; start < end && attempts < MAX_RESUME_ATTEMPTS; start++) {
+    for (long start = at + 2; start < end; start++) {
       if (byteAt(start) == '*' && byteAt(start - 1) == '\n' && byteAt(start - 2) == '\r') {
-        attempts++;
         LogReader rest = new LogReader(file.asSlice(0, end), start);
         Found found = Found.COMMAND;
         while (found == Found.COMMAND) {
@@ -76,12 +82,14 @@ final class LogReader {
         if (found == Found.END) {
           return true;
         }
+        start = rest.at - 1;
       }
     }
     return false;
   }
 
   private Found parse(boolean keep) {
+    annotationsStart = at;
     commandStart = at;
     while (at < end && byteAt(at) == '#') {
       if (!skipAnnotation()) {
@@ -98,18 +106,18 @@ final class LogReader {
     }
     arguments.clear();
     for (long i = 0; i < count; i++) {
-      long length = header('$');
-      if (length < 0) {
+      wordLength = header('$');
+      if (wordLength < 0) {
         return problem;
       }
-      if (length > end - at) {
+      if (wordLength > end - at) {
         return Found.CUT_OFF;
       }
       if (keep) {
-        int start = arguments.reserve((int) length);
-        MemorySegment.copy(file, JAVA_BYTE, at, arguments.buffer(), start, (int) length);
+        int start = arguments.reserve((int) wordLength);
+        MemorySegment.copy(file, JAVA_BYTE, at, arguments.buffer(), start, (int) wordLength);
       }
-      at += length;
+      at += wordLength;
       if (!skips('\r') || !skips('\n')) {
         return problem;
       }

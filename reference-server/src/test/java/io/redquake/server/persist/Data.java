@@ -46,6 +46,8 @@ public final class Data {
     shapes.addAll(
         List.of(Long.MIN_VALUE, "007", "1.5", "a\0\r\n", "x".repeat(64), "y".repeat(5000)));
     shapes.addAll(List.of("z".repeat(16_378), "ab".repeat(50_000), noise));
+    // The log notes the length of this one in an annotation.
+    shapes.add("\r\n*1\r\n$4\r\nPING\r\n");
     for (int i = 0; i < shapes.size(); i++) {
       client.call("SET", "string:" + i, shapes.get(i));
     }

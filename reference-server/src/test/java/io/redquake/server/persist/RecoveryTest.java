@@ -23,13 +23,15 @@ class RecoveryTest {
   private static final String INCREMENT = "appendonlydir/appendonly.aof.1.incr.aof";
   private static final String MANIFEST = "appendonlydir/appendonly.aof.manifest";
 
+  private static final String REQUEST = "*1\r\n$4\r\nPING\r\n";
+
   @TempDir Path folder;
 
   @Test
   void aCutAtEveryByteOfTheLastTransactionRecovers() throws IOException {
     session(LOG, "SET a 1");
     long before = Files.size(folder.resolve(INCREMENT));
-    session(LOG, "MULTI", "INCR a", "SELECT 7", "SET b *1\r\n$2", "EXEC");
+    session(LOG, "MULTI", "INCR a", "SELECT 7", "SET b \r\n" + REQUEST + ".", "EXEC");
     byte[] whole = Files.readAllBytes(folder.resolve(INCREMENT));
 
     for (int size = (int) before; size <= whole.length; size++) {
@@ -73,6 +75,24 @@ class RecoveryTest {
 
     assertRefused(LOG, INCREMENT, problem);
     assertThat(file).content(ISO_8859_1).isEqualTo(damaged);
+  }
+
+  @Test
+  void aDamagedLengthOfAValueFullOfCommandsIsNotTakenForACut() throws IOException {
+    session(LOG, "SET a " + (REQUEST + "x\r\n").repeat(100), "SET b second");
+    Path file = folder.resolve(INCREMENT);
+    String damaged = Files.readString(file, ISO_8859_1).replace("$1700", "$9700");
+    Files.writeString(file, damaged, ISO_8859_1);
+
+    assertRefused(LOG, INCREMENT, "A length reaches over later commands");
+    assertThat(file).content(ISO_8859_1).isEqualTo(damaged);
+  }
+
+  @Test
+  void aLoggedCommandIsNotHeldToTheLimitsOfALaterStart() {
+    session(LOG, "SETRANGE a 2000000 x", "APPEND a y", "SETBIT b 16000000 1");
+    assertThat(session(LOG + " --proto-max-bulk-len 1mb", "STRLEN a", "STRLEN b"))
+        .containsExactly(2_000_002L, 2_000_001L);
   }
 
   @Test
