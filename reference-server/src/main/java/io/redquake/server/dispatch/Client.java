@@ -34,12 +34,15 @@ public final class Client {
     PRIMARY
   }
 
-  /** What CLIENT LIST shows and nothing else reads. */
+  /** What CLIENT LIST and MONITOR show, and nothing else reads. */
   public static final class Labels {
     public String name = "";
     public String libraryName = "";
     public String libraryVersion = "";
     public boolean noEvict;
+
+    /** In place of the address, for a caller inside the server. */
+    public String origin = "lua";
   }
 
   final Call call;

@@ -42,7 +42,7 @@ public final class Monitors {
             now.getEpochSecond(),
             now.getNano() / 1_000,
             call.db().index(),
-            link == null ? "lua" : link.remoteAddress()));
+            link == null ? call.client().labels().origin : link.remoteAddress()));
     for (int i = 0; i < call.count(); i++) {
       line.append(' ')
           .append(

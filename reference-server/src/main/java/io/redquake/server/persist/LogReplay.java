@@ -1,6 +1,5 @@
 package io.redquake.server.persist;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.redquake.protocol.rdb.RdbReader;
@@ -23,7 +22,6 @@ import java.util.List;
 /** Loads the files of an append-only log, in order. */
 final class LogReplay {
   private static final long NONE = -1;
-  private static final int MAX_WARNINGS = 10;
   private static final int MAX_SHOWN_BYTES = 40;
 
   private record Queued(Command command, Arguments arguments, long offset) {}
@@ -32,15 +30,16 @@ final class LogReplay {
   private final Libraries libraries;
   private final boolean repairs;
   private final Client client;
+  private final ReplayErrors errors;
   private final List<Queued> transaction = new ArrayList<>();
   private long transactionStart = NONE;
-  private int warnings;
 
   LogReplay(Server server, Libraries libraries, boolean repairs) {
     this.server = server;
     this.libraries = libraries;
     this.repairs = repairs;
     this.client = server.clients().internal();
+    this.errors = new ReplayErrors(server.log());
   }
 
   /** Nothing on disk changes unless all of it loads. */
@@ -129,17 +128,9 @@ final class LogReplay {
     RespWriter reply = client.reply().writer();
     reply.clear();
     server.dispatcher().execute(client, command, words);
-    if (reply.size() == 0 || reply.buffer()[0] != '-') {
-      return;
-    }
-    String error = new String(reply.buffer(), 1, reply.size() - 3, ISO_8859_1);
-    String problem = command.name() + " failed (" + error + ")";
-    // A script that keeps writes out of the log can leave a key with another type, or none.
-    if (!error.startsWith("WRONGTYPE") && !error.equals("ERR no such key")) {
-      throw new DamagedFileException(file, problem, offset);
-    }
-    if (warnings++ < MAX_WARNINGS) {
-      server.log().warning(file + ": " + problem + " at offset " + offset);
+    String error = errors.firstFatal(reply);
+    if (error != null) {
+      throw new DamagedFileException(file, command.name() + " failed (" + error + ")", offset);
     }
   }
 }

@@ -1,12 +1,10 @@
 package io.redquake.server.replication;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.server.Server;
-import io.redquake.server.dispatch.Arguments;
 import io.redquake.server.dispatch.Client;
 import io.redquake.server.persist.Persistence;
+import io.redquake.server.persist.ReplayErrors;
 import io.redquake.server.replication.PrimaryConnection.Change;
 import io.redquake.server.replication.PrimaryConnection.Introduction;
 import io.redquake.server.replication.PrimaryConnection.Position;
@@ -33,7 +31,6 @@ final class Follower {
   }
 
   private static final int MAX_BATCHES_IN_FLIGHT = 16;
-  private static final int MAX_WARNINGS = 10;
 
   private final Server server;
   private final Persistence persistence;
@@ -42,6 +39,7 @@ final class Follower {
   private final PrimaryConnection connection = new PrimaryConnection();
   private final Semaphore room = new Semaphore(MAX_BATCHES_IN_FLIGHT);
   private final Client client;
+  private final ReplayErrors errors;
   private volatile State state = State.CONNECTING;
   private volatile boolean stopped;
   private volatile long heardMillis;
@@ -49,7 +47,7 @@ final class Follower {
   // These belong to the command thread.
   private Position position;
   private long receivedOffset;
-  private int warnings;
+  private boolean diverged;
 
   /** {@code before} is what the data is known to be, until a dump replaces it. */
   Follower(
@@ -65,9 +63,11 @@ final class Follower {
     this.onStateChange = onStateChange;
     client = server.clients().internal();
     client.setRole(Client.Role.PRIMARY);
+    errors = new ReplayErrors(server.log());
   }
 
   void start(Introduction self) {
+    client.labels().origin = self.primary().host() + ":" + self.primary().port();
     Path folder = server.settings().directory();
     Path dump = folder.resolve("from-primary-" + self.ownPort() + "-" + System.nanoTime() + ".rdb");
     Thread.ofPlatform().name("redquake-replica").daemon().start(() -> follow(self, dump));
@@ -81,6 +81,11 @@ final class Follower {
   /** How far the data has got, in whole transactions. */
   Position position() {
     return position;
+  }
+
+  /** Whether the attempt ended at a command of the primary that cannot be applied here. */
+  boolean hasDiverged() {
+    return diverged;
   }
 
   long heardMillis() {
@@ -149,7 +154,7 @@ final class Follower {
         });
   }
 
-  private void fail(String what, @Nullable Throwable cause) {
+  private void fail(String what, @Nullable Object cause) {
     if (!stopped) {
       server.log().warning(what + ": " + cause);
       stop();
@@ -174,35 +179,37 @@ final class Follower {
   }
 
   private void apply(List<Change> changes) {
-    boolean asked = false;
-    long appliedOffset = position.offset();
     server.dispatcher().refreshTime();
     // As in a replay, keys expire for these commands only when the primary says so.
     server.keyspace().setLoading(true);
     try {
-      for (Change change : changes) {
-        asked |= change.words().is(0, "replconf");
-        run(change.words());
-        receivedOffset += change.bytes();
-        appliedOffset = client.isInMulti() ? appliedOffset : receivedOffset;
+      for (int i = 0; i < changes.size() && !stopped; i++) {
+        apply(changes.get(i));
       }
     } finally {
       server.keyspace().setLoading(false);
     }
-    position = new Position(position.historyId(), appliedOffset);
-    if (asked) {
+    if (changes.stream().anyMatch(change -> change.words().is(0, "replconf"))) {
       acknowledge();
     }
   }
 
-  private void run(Arguments words) {
+  private void apply(Change change) {
     RespWriter reply = client.reply().writer();
     reply.clear();
-    client.call().wrap(words);
-    server.dispatcher().process(client, server.commands().find(words), false);
-    if (reply.size() > 0 && reply.buffer()[0] == '-' && warnings++ < MAX_WARNINGS) {
-      String error = new String(reply.buffer(), 1, reply.size() - 3, ISO_8859_1);
-      server.log().warning("This replica now differs: a command of its primary failed: " + error);
+    client.call().wrap(change.words());
+    server.dispatcher().process(client, server.commands().find(change.words()), false);
+    String error = errors.firstFatal(reply);
+    if (error != null) {
+      // Going on would tell the primary, and its clients' WAIT, that the change is here.
+      diverged = true;
+      fail(
+          "Replication is off until the next REPLICAOF, as a command of the primary failed", error);
+      return;
+    }
+    receivedOffset += change.bytes();
+    if (!client.isInMulti()) {
+      position = new Position(position.historyId(), receivedOffset);
     }
   }
 }

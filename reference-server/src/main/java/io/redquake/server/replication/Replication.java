@@ -84,7 +84,8 @@ public final class Replication {
   private void everySecond() {
     server.loop().timers().schedule(1_000, this::everySecond);
     replicas.everySecond();
-    if (follower == null || follower.state() == Follower.State.CONNECT) {
+    // After a divergence, each new attempt would cost the primary a full sync and end the same way.
+    if (follower == null || (follower.state() == Follower.State.CONNECT && !hasDiverged())) {
       settings.primary.get().ifPresent(this::follow);
     } else {
       follower.acknowledge();
@@ -97,6 +98,10 @@ public final class Replication {
     if (settings.minReplicas.get() > 0) {
       updateRefusals();
     }
+  }
+
+  private boolean hasDiverged() {
+    return follower != null && follower.hasDiverged();
   }
 
   private boolean isLinkUp() {
@@ -143,7 +148,7 @@ public final class Replication {
             : Optional.of(
                 new Address(
                     call.text(1), (int) call.longBetween(2, 0, 65535, "ERR Invalid master port")));
-    if (primary.isPresent() && primary.equals(settings.primary.get())) {
+    if (primary.isPresent() && primary.equals(settings.primary.get()) && !hasDiverged()) {
       call.reply().status("OK Already connected to specified master");
       return;
     }

@@ -113,6 +113,39 @@ class ReplicationTest {
     assertThat(primary.run("WAIT 1 0")).isEqualTo(1L);
   }
 
+  @ParameterizedTest
+  @CsvSource({"PFADD visitors a", "SWAPDB 0 9"})
+  void aReplicaStopsAtWhatItCannotApplyAndDoesNotAcknowledgeIt(String command) throws IOException {
+    Node primary = start("redis");
+    Node replica = start("reference", "--databases", "8");
+    replica.follow(primary);
+    replica.awaitLink();
+    primary.run("SET before 1");
+    assertThat(primary.run("WAIT 1 0")).isEqualTo(1L);
+
+    List.of("MULTI", command, "EXEC", "SET after 1").forEach(primary::run);
+    assertThat(primary.run("WAIT 1 100")).isEqualTo(0L);
+    Data.await(replica.client, "master_link_status", "down");
+    assertThat(replica.run("KEYS *")).isEqualTo(List.of("before"));
+
+    primary.run("SELECT 9");
+    primary.run("FLUSHDB");
+    replica.follow(primary);
+    replica.awaitLink();
+    assertThat(replica.run("GET after")).isEqualTo("1");
+  }
+
+  @Test
+  void aReplicasMonitorNamesThePrimary() throws IOException {
+    Node primary = start("reference");
+    Node replica = start("reference");
+    replica.follow(primary);
+    replica.awaitLink();
+    replica.run("MONITOR");
+    primary.run("SET a 1");
+    assertThat(replica.client.read()).asString().contains("[0 127.0.0.1:" + primary.port + "]");
+  }
+
   @Test
   void aReplicaHidesExpiredKeysUntilItsPrimaryRemovesThem() throws Exception {
     Node primary = start("reference");
