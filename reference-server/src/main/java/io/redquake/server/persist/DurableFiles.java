@@ -44,7 +44,11 @@ final class DurableFiles {
     syncFolderOf(file);
   }
 
+  /** Where files are not POSIX's, as on Windows, Java cannot open a folder to sync it. */
   static void syncFolderOf(Path file) throws IOException {
+    if (!file.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+      return;
+    }
     try (FileChannel folder = FileChannel.open(file.toAbsolutePath().getParent())) {
       folder.force(true);
     }

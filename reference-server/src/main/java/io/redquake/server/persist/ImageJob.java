@@ -132,7 +132,7 @@ final class ImageJob {
       DurableFiles.write(draft, target -> writeKeys(format, target));
       DurableFiles.publish(draft, file);
       written.complete(true);
-    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+    } catch (IOException | RuntimeException | Error e) {
       failure = failure == null ? e.toString() : failure;
     } finally {
       queue.clear();
