@@ -23,6 +23,8 @@ public class CounterChecker {
   /** A read that shows only that the number was no higher than the value. */
   public static final int AT_MOST = 2;
 
+  private static final int NONE = -1;
+
   protected final KeyHistory operations;
   protected final String name;
 
@@ -47,7 +49,10 @@ public class CounterChecker {
       }
     }
     findLostIncrements(attempts.size());
-    review.rollbacks().inEachEra(operations, this::checkFloors);
+    int highest = NONE;
+    for (Era era : review.rollbacks().eras(operations)) {
+      highest = checkFloors(era, highest);
+    }
   }
 
   /** What an increment did, for a witness. */
@@ -63,31 +68,40 @@ public class CounterChecker {
   private void checkCeiling(int index, int attempted) {
     long value = operations.value(index);
     if (value > attempted || value < leastResult(index, 0)) {
-      String sentence =
-          "%s was %d, though %d increments had been sent by then".formatted(name, value, attempted);
-      review.check().violation(() -> proof(sentence, index));
+      String sentence = "%s was %d, though %d increments had been sent by then";
+      review.check().violation(() -> proof(sentence.formatted(name, value, attempted), index));
     }
   }
 
-  private void checkFloors() {
-    Timeline sightings =
-        new Timeline(
-            operations.size(),
-            i -> operations.isOk(i) && operations.kind(i) != AT_MOST,
-            operations::end,
-            operations::value);
-    for (int i = 0; i < operations.size(); i++) {
-      int later = i;
-      int earlier = operations.isOk(i) ? sightings.bestBefore(operations.start(i)) : -1;
-      if (earlier >= 0 && operations.value(i) < leastResult(i, operations.value(earlier))) {
+  /** Takes the highest sighting that has lasted from earlier eras, and gives that for the next. */
+  private int checkFloors(Era era, int highestBefore) {
+    Timeline sightings = new Timeline(era.operations(), operations::end, this::floorSetBy);
+    int highest = highestBefore;
+    for (int place = 0; place < era.operations().length; place++) {
+      int later = era.operations()[place];
+      int earlier = higher(highestBefore, sightings.bestBefore(operations.start(later)));
+      if (earlier != NONE
+          && operations.value(later) < leastResult(later, operations.value(earlier))) {
         review.check().violationUnlessEvicted(() -> wentBack(earlier, later));
       }
+      highest = place < era.lasting() ? higher(highest, later) : highest;
     }
+    return highest;
+  }
+
+  private int higher(int one, int other) {
+    return floorSetBy(other) > floorSetBy(one) ? other : one;
+  }
+
+  private long floorSetBy(int index) {
+    return index == NONE || operations.kind(index) == AT_MOST
+        ? Long.MIN_VALUE
+        : operations.value(index);
   }
 
   private void findLostIncrements(int attempted) {
     int[] latestWithResult = new int[attempted + 1];
-    Arrays.fill(latestWithResult, -1);
+    Arrays.fill(latestWithResult, NONE);
     IntPredicate counts =
         i ->
             operations.kind(i) == INCREMENT
@@ -96,7 +110,7 @@ public class CounterChecker {
                 && operations.value(i) <= attempted;
     for (int later : Timeline.sorted(operations.size(), counts, operations::end)) {
       int result = (int) operations.value(later);
-      if (latestWithResult[result] >= 0) {
+      if (latestWithResult[result] != NONE) {
         sameResult(latestWithResult[result], later);
       }
       latestWithResult[result] = later;
@@ -105,7 +119,7 @@ public class CounterChecker {
     if (operations.connection(last) == Entry.FINAL_READ) {
       for (long result = Math.max(0, operations.value(last)) + 1; result <= attempted; result++) {
         int write = latestWithResult[(int) result];
-        if (write >= 0) {
+        if (write != NONE) {
           review.lost(operations, write, last, () -> wentBack(write, last));
         }
       }
@@ -119,8 +133,15 @@ public class CounterChecker {
       review.check().violationUnlessEvicted(() -> proof(cause, earlier, later));
       return;
     }
-    String sentence = "two increments both raised " + name + " to " + operations.value(later);
-    review.lostOneOf(operations, earlier, later, () -> proof(sentence, earlier, later));
+    review.lostOneOf(
+        operations,
+        earlier,
+        later,
+        () ->
+            proof(
+                "two increments both raised " + name + " to " + operations.value(later),
+                earlier,
+                later));
   }
 
   private long leastResult(int index, long before) {

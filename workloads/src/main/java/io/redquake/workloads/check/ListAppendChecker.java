@@ -54,7 +54,10 @@ public final class ListAppendChecker {
   private final int[] indexOfNumber = new int[ListSteps.MAX_BYTE + 1];
   private final long[] successors = new long[MAX_TRANSACTIONS];
   private KeyHistory transactions = new KeyHistory();
+
+  /** Those that surely ran, as far as the era in hand is concerned. The others count as unknown. */
   private long acknowledged;
+
   private long refused;
 
   public ListAppendChecker(Review review, int lists, IntFunction<String> groupName) {
@@ -65,6 +68,7 @@ public final class ListAppendChecker {
 
   public void check(KeyHistory group) {
     transactions = group;
+    refused = 0;
     Arrays.fill(indexOfNumber, NONE);
     for (Versions list : lists) {
       list.appenders = 0;
@@ -72,6 +76,7 @@ public final class ListAppendChecker {
     }
     for (int i = 0; i < group.size(); i++) {
       indexOfNumber[(int) group.value(i)] = i;
+      refused |= group.outcome(i) == Outcome.FAILED ? bit(i) : 0;
       for (steps.of(group, i); steps.next(); ) {
         Versions list = lists[steps.list()];
         list.appenders |= steps.isAppend() ? bit(i) : 0;
@@ -81,7 +86,15 @@ public final class ListAppendChecker {
       }
     }
     findLostAppends();
-    review.rollbacks().inEachEra(group, this::checkEra);
+    long lasting = 0;
+    for (Era era : review.rollbacks().eras(group)) {
+      acknowledged = lasting;
+      for (int place = 0; place < era.operations().length; place++) {
+        acknowledged |= bit(era.operations()[place]);
+        lasting = place < era.lasting() ? acknowledged : lasting;
+      }
+      checkAcknowledged();
+    }
   }
 
   private void findLostAppends() {
@@ -106,13 +119,7 @@ public final class ListAppendChecker {
     }
   }
 
-  private void checkEra() {
-    acknowledged = 0;
-    refused = 0;
-    for (int i = 0; i < transactions.size(); i++) {
-      acknowledged |= transactions.isOk(i) ? bit(i) : 0;
-      refused |= transactions.outcome(i) == Outcome.FAILED ? bit(i) : 0;
-    }
+  private void checkAcknowledged() {
     long committed = acknowledged;
     for (Versions list : lists) {
       if (!findOrder(list) || !readsAgree(list) || !lengthsAgree(list)) {
@@ -121,7 +128,7 @@ public final class ListAppendChecker {
       committed |= list.prefix[list.longest()];
     }
     for (int i = 0; i < transactions.size(); i++) {
-      successors[i] = transactions.isOk(i) ? begunAfter(i) & committed : 0;
+      successors[i] = isAcknowledged(i) ? begunAfter(i) & committed : 0;
     }
     for (Versions list : lists) {
       addDependencies(list, list.appenders & committed);
@@ -234,7 +241,7 @@ public final class ListAppendChecker {
   private String whyBefore(int earlier, int later) {
     String one = "T" + transactions.value(earlier);
     String other = "T" + transactions.value(later);
-    if (transactions.isOk(earlier) && transactions.end(earlier) < transactions.start(later)) {
+    if (isAcknowledged(earlier) && transactions.end(earlier) < transactions.start(later)) {
       return one + " ended before " + other + " began";
     }
     for (int number = 0; number < lists.length; number++) {
@@ -254,6 +261,10 @@ public final class ListAppendChecker {
     return one + " appended before " + other;
   }
 
+  private boolean isAcknowledged(int index) {
+    return (acknowledged & bit(index)) != 0;
+  }
+
   private boolean hasRead(Versions list, int index) {
     return (list.readers & acknowledged & bit(index)) != 0;
   }
@@ -265,7 +276,7 @@ public final class ListAppendChecker {
         return place + 1;
       }
     }
-    return transactions.isOk(appender) ? list.length[appender] : Integer.MAX_VALUE;
+    return isAcknowledged(appender) ? list.length[appender] : Integer.MAX_VALUE;
   }
 
   private int appenderAt(Versions list, int reader, int place) {

@@ -5,7 +5,6 @@ import io.redquake.workloads.api.CheckResult.Witness;
 import io.redquake.workloads.history.KeyHistory;
 import io.redquake.workloads.history.Outcome;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
-import java.util.BitSet;
 import java.util.stream.IntStream;
 
 /**
@@ -33,25 +32,20 @@ public final class RegisterChecker {
   private static final long WITHHELD_NANOS = 1_000_000_000;
   private static final long STILL_SERVING_NANOS = 100_000_000;
 
-  private static final int NONE = -1;
+  private static final int NONE = Clusters.NONE;
 
   private final Review review;
   private final KeyHistory operations;
   private final String key;
   private final Long2IntOpenHashMap writeOfValue;
 
-  /** By a cluster's write: its operation that ended first, and the one that started last. */
-  private final int[] firstToEnd;
-
-  private final int[] lastToStart;
-  private int lastEmptyRead;
+  private final Clusters clusters;
 
   public RegisterChecker(Review review, KeyHistory operations, String key) {
     this.review = review;
     this.operations = operations;
     this.key = key;
-    firstToEnd = new int[operations.size()];
-    lastToStart = new int[operations.size()];
+    clusters = new Clusters(operations);
     writeOfValue = new Long2IntOpenHashMap(operations.size() / 2);
     writeOfValue.defaultReturnValue(NONE);
   }
@@ -62,69 +56,54 @@ public final class RegisterChecker {
         writeOfValue.put(operations.value(i), i);
       }
     }
-    review.rollbacks().inEachEra(operations, this::checkEra);
+    for (Era era : review.rollbacks().eras(operations)) {
+      int lastEmptyRead = formClusters(era);
+      checkOrder(clusters.timeline(), lastEmptyRead);
+      clusters.endEra();
+    }
     checkReplicaReads(staleness);
     if (review.isFaultFree()) {
       findWithheldReply();
     }
-    BitSet counted = new BitSet();
-    review.rollbacks().outages().forEach(outage -> countLostWrites(outage, counted));
+    if (!review.rollbacks().outages().isEmpty()) {
+      countLostWrites();
+    }
   }
 
-  private void checkEra() {
-    formClusters();
-    Timeline clusters =
-        new Timeline(
-            operations.size(),
-            write -> firstToEnd[write] != NONE,
-            write -> operations.end(firstToEnd[write]),
-            write -> operations.start(lastToStart[write]));
-    if (lastEmptyRead != NONE && clusters.countBefore(operations.start(lastEmptyRead)) > 0) {
-      int earlier = firstToEnd[clusters.at(0)];
+  /** Returns the last read to start of those that found nothing. */
+  private int formClusters(Era era) {
+    int lastEmptyRead = NONE;
+    for (int place = 0; place < era.operations().length; place++) {
+      int index = era.operations()[place];
+      if (operations.kind(index) == WRITE) {
+        clusters.join(index, index, place < era.lasting());
+      } else if (operations.kind(index) == READ && operations.value(index) != NOTHING) {
+        int write = writeOfValue.get(operations.value(index));
+        if (wasWritten(index, write)) {
+          clusters.join(write, index, place < era.lasting());
+        }
+      } else if (operations.kind(index) == READ
+          && (lastEmptyRead == NONE || operations.start(index) > operations.start(lastEmptyRead))) {
+        lastEmptyRead = index;
+      }
+    }
+    return lastEmptyRead;
+  }
+
+  private void checkOrder(Timeline byFirstEnd, int lastEmptyRead) {
+    if (lastEmptyRead != NONE && byFirstEnd.countBefore(operations.start(lastEmptyRead)) > 0) {
+      int earlier = clusters.firstToEnd(byFirstEnd.at(0));
       review
           .check()
           .violationUnlessEvicted(() ->
               proof("found nothing, though the key had a value before", earlier, lastEmptyRead));
     }
-    for (int place = 1; place < clusters.size(); place++) {
-      int newer = clusters.at(place);
-      int preceding = clusters.countBefore(operations.start(lastToStart[newer]));
-      int older = clusters.bestOfFirst(Math.min(place, preceding));
-      if (older != NONE
-          && operations.end(firstToEnd[newer]) < operations.start(lastToStart[older])) {
+    for (int place = 1; place < byFirstEnd.size(); place++) {
+      int newer = byFirstEnd.at(place);
+      int preceding = byFirstEnd.countBefore(clusters.lastStartNanos(newer));
+      int older = byFirstEnd.bestOfFirst(Math.min(place, preceding));
+      if (older != NONE && clusters.firstEndNanos(newer) < clusters.lastStartNanos(older)) {
         review.check().violation(() -> staleRead(older, newer));
-      }
-    }
-  }
-
-  private void formClusters() {
-    lastEmptyRead = NONE;
-    for (int i = 0; i < operations.size(); i++) {
-      firstToEnd[i] = operations.kind(i) == WRITE && operations.isOk(i) ? i : NONE;
-      lastToStart[i] = i;
-    }
-    for (int i = 0; i < operations.size(); i++) {
-      if (operations.kind(i) == READ && operations.isOk(i)) {
-        join(i);
-      }
-    }
-  }
-
-  private void join(int read) {
-    long value = operations.value(read);
-    if (value == NOTHING) {
-      if (lastEmptyRead == NONE || operations.start(read) > operations.start(lastEmptyRead)) {
-        lastEmptyRead = read;
-      }
-      return;
-    }
-    int write = writeOfValue.get(value);
-    if (wasWritten(read, write)) {
-      if (firstToEnd[write] == NONE || operations.end(read) < operations.end(firstToEnd[write])) {
-        firstToEnd[write] = read;
-      }
-      if (operations.start(read) > operations.start(lastToStart[write])) {
-        lastToStart[write] = read;
       }
     }
   }
@@ -180,54 +159,51 @@ public final class RegisterChecker {
 
   /** The server applied a write and went on answering others, but its own reply never came. */
   private void findWithheldReply() {
-    int last = operations.size() - 1;
-    for (int i = 0; i <= last; i++) {
-      int write = i;
-      if (operations.outcome(write) != Outcome.UNKNOWN
-          || operations.extra(write) != UNANSWERED
-          || operations.end(write) - operations.start(write) < WITHHELD_NANOS
-          || firstToEnd[write] == NONE) {
-        continue;
+    int[] withheld = Timeline.select(operations.size(), this::wasAppliedButNotAnswered);
+    if (withheld.length == 0) {
+      return;
+    }
+    Timeline served =
+        new Timeline(operations.size(), operations::isOk, operations::end, operations::start);
+    for (int write : withheld) {
+      int read = clusters.firstToEnd(write);
+      int later = served.bestBefore(operations.end(write));
+      if (later != NONE && operations.start(later) - operations.end(read) > STILL_SERVING_NANOS) {
+        String sentence =
+            "a write to %s was applied and others were served, but its reply did not come in %s"
+                .formatted(key, Proof.time(operations.end(write) - operations.start(write)));
+        review
+            .check()
+            .violation(() -> new Proof(sentence, witness(write), witness(read), witness(later)));
       }
-      review.budget().check();
-      int read = firstToEnd[write];
-      String sentence =
-          "a write to %s was applied and others were served, but its reply did not come in %s"
-              .formatted(key, Proof.time(operations.end(write) - operations.start(write)));
-      IntStream.rangeClosed(0, last)
-          .filter(later -> operations.isOk(later) && operations.end(later) < operations.end(write))
-          .filter(later -> operations.start(later) - operations.end(read) > STILL_SERVING_NANOS)
-          .findFirst()
-          .ifPresent(later ->
-              review
-                  .check()
-                  .violation(
-                      () -> new Proof(sentence, witness(write), witness(read), witness(later))));
     }
   }
 
-  /** Writes between the oldest value that was read after an outage and that read are lost. */
-  private void countLostWrites(CheckContext.Outage outage, BitSet counted) {
-    int oldestRead = NONE;
-    long writtenNanos = Long.MAX_VALUE;
-    for (int i = 0; i < operations.size(); i++) {
-      if (operations.kind(i) == READ
-          && operations.end(i) >= outage.startNanos()
-          && writtenBy(i) < writtenNanos) {
-        oldestRead = i;
-        writtenNanos = writtenBy(i);
-      }
-    }
-    int read = oldestRead;
-    for (int i = 0; read != NONE && i < operations.size(); i++) {
-      int write = i;
-      if (operations.kind(write) == WRITE
-          && operations.isOk(write)
-          && !counted.get(write)
-          && operations.start(write) > writtenNanos
-          && operations.start(write) <= outage.endNanos()
-          && operations.end(write) < operations.start(read)) {
-        counted.set(write);
+  private boolean wasAppliedButNotAnswered(int write) {
+    return operations.outcome(write) == Outcome.UNKNOWN
+        && operations.extra(write) == UNANSWERED
+        && operations.end(write) - operations.start(write) >= WITHHELD_NANOS
+        && clusters.firstToEnd(write) != NONE;
+  }
+
+  /** A write is lost if a read after it, and after the next outage, returned an older value. */
+  private void countLostWrites() {
+    Timeline fromTheEnd =
+        new Timeline(
+            operations.size(),
+            i -> operations.kind(i) == READ,
+            read -> ~operations.start(read),
+            read -> ~writtenBy(read));
+    for (int write :
+        Timeline.select(
+            operations.size(), i -> operations.kind(i) == WRITE && operations.isOk(i))) {
+      CheckContext.Outage outage =
+          review.rollbacks().outages().firstBetween(operations.start(write), Long.MAX_VALUE);
+      int read =
+          outage == null
+              ? NONE
+              : fromTheEnd.bestBefore(~Math.max(operations.end(write), outage.startNanos() - 1));
+      if (read != NONE && writtenBy(read) < operations.start(write)) {
         review.lost(
             operations, write, read, () -> proof("did not see an earlier write", write, read));
       }
@@ -247,10 +223,10 @@ public final class RegisterChecker {
     return proof(
         "returned value #%d, which value #%d had replaced before the read began"
             .formatted(operations.value(older), operations.value(newer)),
-        firstToEnd[older],
-        lastToStart[newer],
-        firstToEnd[newer],
-        lastToStart[older]);
+        clusters.firstToEnd(older),
+        clusters.lastToStart(newer),
+        clusters.firstToEnd(newer),
+        clusters.lastToStart(older));
   }
 
   private Proof proof(String whatTheReadDid, int... indices) {

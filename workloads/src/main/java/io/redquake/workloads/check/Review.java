@@ -17,6 +17,7 @@ public final class Review {
   private final CheckContext context;
   private final Budget budget;
   private final Rollbacks rollbacks;
+  private final Outages moves;
   private boolean countsLoss;
   private boolean exact;
   private long lostWrites;
@@ -29,6 +30,7 @@ public final class Review {
     this.context = context;
     this.budget = new Budget(context.budget());
     this.rollbacks = new Rollbacks(context.outages(), context.allowedLossNanos());
+    this.moves = new Outages(context.moves());
   }
 
   public Check check() {
@@ -57,7 +59,7 @@ public final class Review {
 
   /** Whether a key may have gone from one node to another between two times. */
   public boolean mayHaveMoved(long fromNanos, long toNanos) {
-    return context.moves().stream().anyMatch(move -> Rollbacks.lies(move, fromNanos, toNanos));
+    return moves.firstBetween(fromNanos, toNanos) != null;
   }
 
   /** Says that this check reports lost writes, and whether it finds every one. */
@@ -82,7 +84,7 @@ public final class Review {
    */
   public void lost(
       long writes, long sentNanos, long ackedNanos, long noticedNanos, Supplier<Proof> proof) {
-    CheckContext.Outage outage = rollbacks.causeOfLoss(sentNanos, ackedNanos, noticedNanos);
+    CheckContext.Outage outage = rollbacks.outages().firstBetween(sentNanos, noticedNanos);
     boolean allowed = rollbacks.excuse(sentNanos, ackedNanos, noticedNanos);
     if (!allowed && forbiddenLoss == null) {
       forbiddenLoss = proof.get();

@@ -3,32 +3,29 @@ package io.redquake.workloads.check;
 import io.redquake.workloads.api.CheckContext.Outage;
 import io.redquake.workloads.history.KeyHistory;
 import io.redquake.workloads.history.Outcome;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Which acknowledged writes the scenario allows an outage to undo. */
 public final class Rollbacks {
-  private final List<Outage> outages;
+  private final Outages outages;
   private final long allowedNanos;
 
   Rollbacks(List<Outage> outages, long allowedNanos) {
-    this.outages = outages.stream().sorted(Comparator.comparingLong(Outage::startNanos)).toList();
+    this.outages = new Outages(outages);
     this.allowedNanos = allowedNanos;
   }
 
-  public List<Outage> outages() {
+  Outages outages() {
     return outages;
   }
 
   /** Whether an allowed rollback explains that a write was gone at {@code noticedNanos}. */
   public boolean excuse(long sentNanos, long ackedNanos, long noticedNanos) {
-    for (Outage outage : outages) {
-      if (lies(outage, sentNanos, noticedNanos) && allows(outage, ackedNanos)) {
-        return true;
-      }
-    }
-    return false;
+    // The first outage after a write allows the most.
+    Outage outage = outages.firstBetween(sentNanos, noticedNanos);
+    return outage != null && allows(outage, ackedNanos);
   }
 
   /** Whether an allowed rollback may have undone an operation at any time. */
@@ -49,7 +46,7 @@ public final class Rollbacks {
 
   /** Whether the server may have been replaced between two times. */
   public boolean interrupt(long fromNanos, long toNanos) {
-    return outages.stream().anyMatch(outage -> lies(outage, fromNanos, toNanos));
+    return outages.firstBetween(fromNanos, toNanos) != null;
   }
 
   /** Whether it may have been replaced between two operations, whichever of them ran first. */
@@ -59,65 +56,49 @@ public final class Rollbacks {
         Math.max(operations.end(one), operations.end(other)));
   }
 
-  /**
-   * Runs a checker that knows nothing of rollbacks, once for each stretch between outages. It sees
-   * as unknown what came after the stretch, and what an earlier outage was allowed to undo. What
-   * remains happened in one unbroken line of states, so it must pass the strict check.
-   */
-  public void inEachEra(KeyHistory operations, Runnable checker) {
+  /** The eras in which a key was used, in order. Where no loss is allowed, the whole run is one. */
+  List<Era> eras(KeyHistory operations) {
     if (allowedNanos == 0 || outages.isEmpty()) {
-      checker.run();
-      return;
+      int[] all = Timeline.select(operations.size(), operations::isOk);
+      return List.of(new Era(all, all.length));
     }
-    long[] doubtedFrom =
-        outages.stream().mapToLong(each -> doubtedFrom(each, operations)).toArray();
-    for (int era = 0; era <= outages.size(); era++) {
-      int earlier = era;
-      long untilNanos = era < outages.size() ? outages.get(era).startNanos() : Long.MAX_VALUE;
-      operations.doubt(index -> {
-        boolean doubted = operations.end(index) >= untilNanos;
-        for (int i = 0; i < earlier && !doubted; i++) {
-          doubted =
-              operations.end(index) >= doubtedFrom[i]
-                  && operations.start(index) <= outages.get(i).endNanos();
-        }
-        return doubted;
-      });
-      checker.run();
+    int[] byEnd =
+        Timeline.sorted(
+            operations.size(), i -> operations.outcome(i) != Outcome.FAILED, operations::end);
+    long[] earliestStartFrom = earliestStarts(operations, byEnd);
+    List<Era> eras = new ArrayList<>();
+    for (int from = 0, to = 0; from < byEnd.length; from = to) {
+      long servingNanos = outages.endOfThoseStartedBy(operations.end(byEnd[from]));
+      Outage next = outages.firstStartedAfter(operations.end(byEnd[from]));
+      while (to < byEnd.length && (next == null || !allows(next, operations.end(byEnd[to])))) {
+        to++;
+      }
+      // A write that may be undone can be read from its start on, before it is acknowledged.
+      long doubtedNanos = earliestStartFrom[to];
+      while (to < byEnd.length && next != null && operations.end(byEnd[to]) < next.startNanos()) {
+        to++;
+      }
+      int[] sure =
+          Arrays.stream(byEnd, from, to)
+              .filter(i -> operations.isOk(i) && operations.start(i) > servingNanos)
+              .toArray();
+      long lasting = Arrays.stream(sure).filter(i -> operations.end(i) < doubtedNanos).count();
+      eras.add(new Era(sure, (int) lasting));
     }
-    operations.doubt(_ -> false);
+    return eras;
   }
 
-  /** The outage that lost a write: the first that was allowed to, or else the first that could. */
-  @Nullable Outage causeOfLoss(long sentNanos, long ackedNanos, long noticedNanos) {
-    Outage cause = null;
-    for (Outage outage : outages) {
-      if (lies(outage, sentNanos, noticedNanos)) {
-        if (allows(outage, ackedNanos)) {
-          return outage;
-        }
-        cause = cause == null ? outage : cause;
-      }
+  /** For each place in an order, and for its end, the earliest start from there on. */
+  private static long[] earliestStarts(KeyHistory operations, int[] order) {
+    long[] earliest = new long[order.length + 1];
+    earliest[order.length] = Long.MAX_VALUE;
+    for (int place = order.length - 1; place >= 0; place--) {
+      earliest[place] = Math.min(earliest[place + 1], operations.start(order[place]));
     }
-    return cause;
-  }
-
-  /** A write that may be undone can be read from its start on, before it is acknowledged. */
-  private long doubtedFrom(Outage outage, KeyHistory operations) {
-    long fromNanos = Long.MAX_VALUE;
-    for (int i = 0; i < operations.size(); i++) {
-      if (operations.outcome(i) != Outcome.FAILED && allows(outage, operations.end(i))) {
-        fromNanos = Math.min(fromNanos, operations.start(i));
-      }
-    }
-    return fromNanos;
+    return earliest;
   }
 
   private boolean allows(Outage outage, long ackedNanos) {
     return allowedNanos > 0 && outage.startNanos() - ackedNanos <= allowedNanos;
-  }
-
-  static boolean lies(Outage outage, long fromNanos, long toNanos) {
-    return fromNanos <= outage.endNanos() && outage.startNanos() <= toNanos;
   }
 }

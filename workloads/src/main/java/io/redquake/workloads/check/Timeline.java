@@ -10,11 +10,17 @@ public final class Timeline {
   private final int[] order;
   private final long[] times;
   private final int[] bestSoFar;
+  private int lastCount;
 
   /** Of the indices below {@code size} that are {@code included}; best is the highest score. */
   public Timeline(
       int size, IntPredicate included, IntToLongFunction time, IntToLongFunction score) {
-    order = sorted(size, included, time);
+    this(select(size, included), time, score);
+  }
+
+  /** Of these indices. */
+  Timeline(int[] indices, IntToLongFunction time, IntToLongFunction score) {
+    order = sort(indices, time);
     times = new long[order.length];
     bestSoFar = new int[order.length];
     long best = Long.MIN_VALUE;
@@ -26,19 +32,37 @@ public final class Timeline {
     }
   }
 
-  /** The included indices by time. A merge sort, since each thread's part is nearly in order. */
+  /** The included indices by time. */
   public static int[] sorted(int size, IntPredicate included, IntToLongFunction time) {
+    return sort(select(size, included), time);
+  }
+
+  /** The included indices in their own order. */
+  static int[] select(int size, IntPredicate included) {
     int[] indices = new int[size];
-    long[] keys = new long[size];
     int count = 0;
     for (int i = 0; i < size; i++) {
-      if (included.test(i)) {
-        keys[i] = time.applyAsLong(i);
-        indices[count++] = i;
-      }
+      indices[count] = i;
+      count += included.test(i) ? 1 : 0;
     }
-    IntArrays.mergeSort(indices, 0, count, (one, other) -> Long.compare(keys[one], keys[other]));
-    return count == size ? indices : Arrays.copyOf(indices, count);
+    return IntArrays.trim(indices, count);
+  }
+
+  /** A merge sort, since each thread's part is nearly in order. */
+  private static int[] sort(int[] indices, IntToLongFunction time) {
+    long[] keys = new long[indices.length];
+    boolean inOrder = true;
+    for (int place = 0; place < keys.length; place++) {
+      keys[place] = time.applyAsLong(indices[place]);
+      inOrder &= place == 0 || keys[place - 1] <= keys[place];
+    }
+    if (inOrder) {
+      return indices;
+    }
+    int[] places = select(keys.length, _ -> true);
+    IntArrays.mergeSort(places, (one, other) -> Long.compare(keys[one], keys[other]));
+    Arrays.setAll(places, i -> indices[places[i]]);
+    return places;
   }
 
   public int size() {
@@ -49,10 +73,21 @@ public final class Timeline {
     return order[place];
   }
 
-  /** How many have a time strictly before this one. */
+  /**
+   * How many have a time strictly before this one. Checkers ask nearly in the order of time, so the
+   * search widens from the last answer.
+   */
   public int countBefore(long time) {
-    int low = 0;
-    int high = times.length;
+    int low = lastCount;
+    int high = lastCount;
+    for (int step = 1; low > 0 && times[low - 1] >= time; step *= 2) {
+      high = low - 1;
+      low = Math.max(0, low - step);
+    }
+    for (int step = 1; high < times.length && times[high] < time; step *= 2) {
+      low = high + 1;
+      high = Math.min(times.length, high + step);
+    }
     while (low < high) {
       int middle = (low + high) >>> 1;
       if (times[middle] < time) {
@@ -61,6 +96,7 @@ public final class Timeline {
         high = middle;
       }
     }
+    lastCount = low;
     return low;
   }
 

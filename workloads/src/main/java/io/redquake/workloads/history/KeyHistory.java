@@ -2,7 +2,6 @@ package io.redquake.workloads.history;
 
 import io.redquake.workloads.api.CheckResult.Witness;
 import java.util.List;
-import java.util.function.IntPredicate;
 
 /** The operations on one key, in columns. It is reused for the next key. */
 public final class KeyHistory {
@@ -103,14 +102,6 @@ public final class KeyHistory {
 
   public int payloadEnd(int index) {
     return offsets[index] + Entry.length(encoded, offsets[index]);
-  }
-
-  /** Takes as unknown each acknowledged operation that is {@code doubted}, and no other. */
-  public void doubt(IntPredicate doubted) {
-    for (int i = 0; i < size; i++) {
-      Outcome outcome = recorded(i).outcome;
-      outcomes[i] = (outcome == Outcome.OK && doubted.test(i) ? Outcome.UNKNOWN : outcome).code();
-    }
   }
 
   /** An operation as a part of a proof. */

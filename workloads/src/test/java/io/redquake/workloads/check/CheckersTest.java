@@ -21,9 +21,11 @@ import io.redquake.workloads.api.Figure;
 import io.redquake.workloads.history.Entry;
 import io.redquake.workloads.history.Outcome;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Short histories on either side of each rule. */
 class CheckersTest {
@@ -87,6 +89,37 @@ class CheckersTest {
             ok(WRITE, 3, 4, 2),
             ok(READ, 5, 6, 1)),
         "#2 had replaced");
+  }
+
+  @Test
+  void whatOutlastedOneOutageMustOutlastTheNextToo() {
+    CheckContext twoKills = context(5, KILL, new CheckContext.Outage("kill", 200, 210));
+    Entry[] writes = {ok(WRITE, 1, 2, 1), ok(WRITE, 3, 4, 2), ok(READ, 220, 221, 1)};
+    assertInvalid(register(twoKills, new Staleness(), writes), "#2 had replaced");
+    List<Entry> counts =
+        List.of(ok(CounterChecker.INCREMENT, 1, 2, 1), ok(CounterChecker.READ, 220, 221, 0));
+    assertInvalid(
+        judge(twoKills, counts, (review, key) -> new CounterChecker(review, key, "k").check()),
+        "went back from 1 to 0");
+  }
+
+  /** A pass over the history for each outage would take hours. */
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void manyOutagesDoNotMultiplyTheWork() {
+    int outages = 50_000;
+    List<Entry> history = new ArrayList<>();
+    CheckContext.Outage[] kills = new CheckContext.Outage[outages];
+    for (int era = 0; era < outages; era++) {
+      long nanos = 100L * era;
+      history.add(ok(WRITE, nanos + 1, nanos + 2, era + 1));
+      history.add(ok(READ, nanos + 80, nanos + 81, era + 1));
+      kills[era] = new CheckContext.Outage("kill", nanos + 90, nanos + 95);
+    }
+    CheckContext context = context(20, kills);
+    assertValid(register(context, new Staleness(), history.toArray(Entry[]::new)));
+    assertValid(
+        judge(context, history, (review, key) -> new CounterChecker(review, key, "k").check()));
   }
 
   @Test

@@ -2,6 +2,7 @@ package io.redquake.workloads.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.redquake.workloads.api.CheckContext;
 import io.redquake.workloads.api.CheckContext.Outage;
 import io.redquake.workloads.api.CheckResult;
 import io.redquake.workloads.history.Entry;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -38,6 +40,16 @@ class LegalRollbacksTest {
   @Property(tries = 3_000, seed = "3")
   void theQueueCheckerAcceptsThem(@ForAll long seed) {
     new Queue().assertAccepted(new Random(seed));
+  }
+
+  @Property(tries = 3_000, seed = "4")
+  void theRegisterCheckerStillFindsAnOldValueThatNoRollbackExplains(@ForAll long seed) {
+    new Register().assertRejectedIfAnEraIs(new Random(seed));
+  }
+
+  @Property(tries = 3_000, seed = "5")
+  void theCounterCheckerStillFindsAnOldValueThatNoRollbackExplains(@ForAll long seed) {
+    new Counter().assertRejectedIfAnEraIs(new Random(seed));
   }
 
   /** {@code S} is the server's state, which is never changed in place. */
@@ -87,13 +99,61 @@ class LegalRollbacksTest {
       history.getLast().connection = Entry.FINAL_READ;
     }
 
-    final void assertAccepted(Random random) {
+    /** Fills the history, and returns the window within which the server rolled back. */
+    private long simulate(Random random) {
       long window = 1L + random.nextInt(60);
       for (; now < STEPS; now++) {
         step(random, window);
       }
       Stream.concat(underWay.stream(), applied.stream()).forEach(this::unanswered);
       readFinal(states.lastEntry().getValue());
+      return window;
+    }
+
+    /** One read gets an earlier one's value. Judging each era on its own is the slow, plain way. */
+    final void assertRejectedIfAnEraIs(Random random) {
+      long window = simulate(random);
+      List<Entry> reads =
+          history.stream().filter(entry -> entry.kind == RegisterChecker.READ).toList();
+      int spoilt = random.nextInt(reads.size());
+      reads.get(spoilt).value = reads.get(random.nextInt(spoilt + 1)).value;
+      boolean anEraIsWrong =
+          IntStream.rangeClosed(0, outages.size())
+              .mapToObj(
+                  era -> Histories.judge(Histories.context(0), asOf(era, window), this::check))
+              .anyMatch(result -> result.outcome() == CheckResult.Outcome.INVALID);
+      if (anEraIsWrong) {
+        CheckContext context = Histories.context(window, outages.toArray(Outage[]::new));
+        assertThat(Histories.judge(context, history, this::check).outcome())
+            .isEqualTo(CheckResult.Outcome.INVALID);
+      }
+      Statistics.collect(anEraIsWrong && !outages.isEmpty());
+      Statistics.coverage(cases -> cases.check(true).percentage(share -> share > 10));
+    }
+
+    /** What came after the era, or an earlier outage may have undone, has an unknown outcome. */
+    private List<Entry> asOf(int era, long window) {
+      List<Entry> entries = new ArrayList<>();
+      for (Entry entry : history) {
+        boolean doubted =
+            (era < outages.size() && entry.endNanos >= outages.get(era).startNanos())
+                || outages.stream().limit(era).anyMatch(kill -> mayUndo(kill, window, entry));
+        Outcome outcome = doubted ? Outcome.UNKNOWN : entry.outcome;
+        entries.add(
+            Histories.entry(entry.kind, outcome, entry.startNanos, entry.endNanos, entry.value));
+      }
+      return entries;
+    }
+
+    private boolean mayUndo(Outage kill, long window, Entry entry) {
+      return entry.startNanos <= kill.endNanos()
+          && history.stream()
+              .anyMatch(late ->
+                  late.endNanos >= kill.startNanos() - window && late.startNanos <= entry.endNanos);
+    }
+
+    final void assertAccepted(Random random) {
+      long window = simulate(random);
       Outage[] kills = outages.toArray(Outage[]::new);
       CheckResult result = Histories.judge(Histories.context(window, kills), history, this::check);
       assertThat(result.outcome()).as(result.toString()).isEqualTo(CheckResult.Outcome.VALID);
