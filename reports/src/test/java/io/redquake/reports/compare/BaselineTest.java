@@ -55,6 +55,28 @@ class BaselineTest {
   }
 
   @Test
+  void aSureRegressionPassesIfOnlyItsEstimateIsBeyondTheTolerance() throws IOException {
+    later.serviceMillis = 0.234;
+    later.always(call -> call.service *= call.due % 2_000 < 1_000 ? 0.95 : 1.05);
+
+    JsonNode result = later.result(root.resolve("after"));
+
+    JsonNode median = result.get("comparisons").get(1);
+    assertThat(median.get("metric").asString()).isEqualTo("p50");
+    assertThat(median.get("ratio").asDouble()).isGreaterThan(1.1);
+    assertThat(median.get("low").asDouble()).isStrictlyBetween(1.0, 1.1);
+    assertThat(result.get("verdict").asString()).isEqualTo("pass");
+  }
+
+  @Test
+  void throughputIsJudgedByTheKindEndOfItsIntervalToo() {
+    Metric throughput = new Metric(Metric.Kind.THROUGHPUT, null);
+
+    assertThat(new Ratio(throughput, 100, 85, 0.79, 0.91).surelyWorseBy(0.1)).isFalse();
+    assertThat(new Ratio(throughput, 100, 85, 0.81, 0.89).surelyWorseBy(0.1)).isTrue();
+  }
+
+  @Test
   void aRegressionThatABusierHostAccountsForIsInconclusive() throws IOException {
     later.always(call -> call.lag = 3);
     assertThat(outcome().exitCode()).isEqualTo(4);
