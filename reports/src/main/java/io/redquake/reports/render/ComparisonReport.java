@@ -42,9 +42,7 @@ public record ComparisonReport(Comparison comparison, Summary summary) implement
                     SideTables.of(comparison.sides()).stream(),
                     Stream.of(
                         ratios(
-                            comparison,
-                            "Ratios of the rounds' geometric means",
-                            candidate -> candidate.of(null))))
+                            comparison, "Ratios over the rounds", candidate -> candidate.of(null))))
                 .toList(),
             comparison.plan().command(),
             plan.startEpochMillis(),

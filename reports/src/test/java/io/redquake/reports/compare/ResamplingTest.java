@@ -21,8 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class ResamplingTest {
   private static final int DRAWS = 1_000;
-  // One in a hundred, and the chance of a thousand draws.
-  private static final int MOST_FALSE_ALARMS = 15;
+  private static final int MOST_FALSE_ALARMS = DRAWS / 100;
   private static final double SLOWDOWN = 1.2;
 
   /** The two runs of one round. */
@@ -91,7 +90,7 @@ class ResamplingTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {5, 10, 15, 20, 30})
+  @ValueSource(ints = {5, 10, 15, 20, 30, 50})
   void falseAlarmsAreRareAndEnoughRoundsFindASlowdown(int rounds) {
     long falseAlarms = withAny(comparisons(rounds, 1), Ratio::differs);
     List<List<Ratio>> slowed = comparisons(rounds, SLOWDOWN);
@@ -107,7 +106,7 @@ class ResamplingTest {
         withAny(slowed, worse("p99")));
 
     assertThat(falseAlarms).isLessThanOrEqualTo(MOST_FALSE_ALARMS);
-    assertThat(found >= DRAWS * 95 / 100).as("found in any metric").isEqualTo(rounds >= 15);
+    assertThat(found >= DRAWS * 95 / 100).as("found in any metric").isEqualTo(rounds >= 10);
     assertThat(inThroughput >= DRAWS * 95 / 100).as("in throughput").isEqualTo(rounds >= 30);
   }
 }
