@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>redquake-protocol</artifactId>
-  <description>RESP, the RDB format and command metadata</description>
+  <description>RESP, the RDB format, command metadata and the binding to io_uring</description>
 
   <dependencies>
     <dependency>

@@ -4,7 +4,9 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import io.redquake.harness.client.Endpoint;
-import io.redquake.harness.transport.Libc.Call;
+import io.redquake.protocol.linux.Libc;
+import io.redquake.protocol.linux.Libc.Call;
+import io.redquake.protocol.linux.Ring;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -13,7 +15,6 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Plain sockets on io_uring: one system call sends and receives for many connections. */
@@ -25,11 +26,10 @@ public final class UringTransport implements Transport, Ring.Completions {
   private static final int IPPROTO_TCP = 6;
   private static final int TCP_NODELAY = 1;
   private static final int SHUT_RDWR = 2;
-  private static final int ENOBUFS = -105;
   private static final int MAX_SEND_BYTES = 256 * 1024;
 
+  private final Ring ring = Ring.open();
   private final Libc libc = new Libc();
-  private final Ring ring = new Ring(libc);
   private final MemorySegment one = Arena.ofAuto().allocateFrom(JAVA_INT, 1);
   private final Queue<Runnable> earlyFailures = new ArrayDeque<>();
 
@@ -42,10 +42,6 @@ public final class UringTransport implements Transport, Ring.Completions {
 
   /** Empty on other systems, on older kernels, and where a container forbids io_uring. */
   public static Optional<Transport> open() {
-    if (!System.getProperty("os.name").equals("Linux")
-        || !Set.of("amd64", "aarch64").contains(System.getProperty("os.arch"))) {
-      return Optional.empty();
-    }
     try {
       return Optional.of(new UringTransport());
     } catch (IOException unavailable) {
@@ -182,11 +178,11 @@ public final class UringTransport implements Transport, Ring.Completions {
     }
 
     private void received(int result, boolean more) {
-      if (result <= 0 && result != ENOBUFS) {
+      if (result <= 0 && result != Ring.ENOBUFS) {
         fail(result == 0 ? "closed by the server" : Libc.describe(result));
         return;
       }
-      if (result == ENOBUFS) {
+      if (result == Ring.ENOBUFS) {
         ring.addBuffer();
       }
       if (!more) {

@@ -1,25 +1,26 @@
-package io.redquake.harness.transport;
+package io.redquake.protocol.linux;
 
-import static io.redquake.harness.transport.Libc.MEMORY;
+import static io.redquake.protocol.linux.Libc.MEMORY;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
-import io.redquake.harness.transport.Libc.Call;
+import io.redquake.protocol.linux.Libc.Call;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /**
  * An io_uring for one thread, with a pool of receive buffers. Numbers and offsets are those of
  * {@code linux/io_uring.h}; it needs Linux 6.1.
  */
-final class Ring implements AutoCloseable {
+public final class Ring implements AutoCloseable {
   /** Takes a finished request. */
-  interface Completions {
+  public interface Completions {
     /**
      * One completion.
      *
@@ -28,6 +29,9 @@ final class Ring implements AutoCloseable {
      */
     void completed(long tag, int result, boolean more);
   }
+
+  /** The result of a receive that found no free buffer: see {@link #addBuffer}. */
+  public static final int ENOBUFS = -105;
 
   private static final int SUBMISSIONS = 256;
   private static final int COMPLETIONS = 4096;
@@ -44,8 +48,12 @@ final class Ring implements AutoCloseable {
   private static final int SETUP_DEFER_TASKRUN = 1 << 13;
   private static final int ENTER_GETEVENTS = 1;
   private static final int ENTER_EXT_ARG = 1 << 3;
+  private static final int ENTER_NO_IOWAIT = 1 << 7;
+  private static final int FEATURE_NO_IOWAIT = 1 << 17;
   private static final int REGISTER_PBUF_RING = 22;
   private static final long OFFSET_SQES = 0x1000_0000L;
+  private static final int OP_POLL_ADD = 6;
+  private static final int OP_ASYNC_CANCEL = 14;
   private static final int OP_CONNECT = 16;
   private static final int OP_SEND = 26;
   private static final int OP_RECV = 27;
@@ -53,6 +61,8 @@ final class Ring implements AutoCloseable {
   private static final int RECV_MULTISHOT = 1 << 1;
   private static final int CQE_BUFFER = 1;
   private static final int CQE_MORE = 1 << 1;
+  private static final int POLLIN = 1;
+  private static final int MSG_DONTWAIT = 0x40;
   private static final int MSG_NOSIGNAL = 0x4000;
   private static final int READ_WRITE = 3;
   private static final int MAP_SHARED = 1;
@@ -64,10 +74,10 @@ final class Ring implements AutoCloseable {
 
   private record Mapping(long address, long bytes) {}
 
-  private final Libc libc;
+  private final Libc libc = new Libc();
   private final List<Mapping> mappings = new ArrayList<>();
   private final byte[] received = new byte[BUFFER_BYTES];
-  private final long descriptor;
+  private final int waitFlags;
   private final long submissions;
   private final long submissionTailAt;
   private final long completions;
@@ -77,13 +87,22 @@ final class Ring implements AutoCloseable {
   private final long buffers;
   private final long waitArgument;
   private final long waitTimeout;
+  private long descriptor = -1;
   private int submissionTail;
   private int unsubmitted;
   private int bufferTail;
   private int buffersInUse;
 
-  Ring(Libc libc) throws IOException {
-    this.libc = libc;
+  /** Fails on other systems, on older kernels, and where a container forbids io_uring. */
+  public static Ring open() throws IOException {
+    if (!System.getProperty("os.name").equals("Linux")
+        || !Set.of("amd64", "aarch64").contains(System.getProperty("os.arch"))) {
+      throw new IOException("io_uring needs 64-bit Linux");
+    }
+    return new Ring();
+  }
+
+  private Ring() throws IOException {
     try {
       long parameters = map(4096, MAP_PRIVATE_ANONYMOUS, -1, 0);
       putInt(parameters + 4, COMPLETIONS);
@@ -102,6 +121,9 @@ final class Ring implements AutoCloseable {
         putInt(rings + indexOffset + 4L * i, i);
       }
 
+      // Without the last flag, a thread that waits for a socket shows as waiting for a disk.
+      boolean hasFlag = (getInt(parameters + 20) & FEATURE_NO_IOWAIT) != 0;
+      waitFlags = ENTER_GETEVENTS | ENTER_EXT_ARG | (hasFlag ? ENTER_NO_IOWAIT : 0);
       waitArgument = parameters + 256;
       waitTimeout = parameters + 320;
       putLong(waitArgument + 16, waitTimeout);
@@ -114,7 +136,7 @@ final class Ring implements AutoCloseable {
       checked(
           libc.call(Call.IO_URING_REGISTER, descriptor, REGISTER_PBUF_RING, registration, 1, 0, 0));
     } catch (IOException e) {
-      unmapAll();
+      close();
       throw e;
     }
     while (buffersInUse < FIRST_BUFFERS) {
@@ -125,34 +147,49 @@ final class Ring implements AutoCloseable {
   /**
    * Buffers take turns, so the pool starts small enough for the cache and grows when it ran dry.
    */
-  void addBuffer() {
+  public void addBuffer() {
     if (buffersInUse < BUFFERS) {
       offerBuffer(buffersInUse++);
     }
   }
 
-  void connect(int socket, MemorySegment address, long tag) {
+  public void connect(int socket, MemorySegment address, long tag) {
     putLong(queue(OP_CONNECT, socket, address.address(), 0, tag) + 8, address.byteSize());
   }
 
-  void send(int socket, long address, int length, long tag) {
+  public void send(int socket, long address, int length, long tag) {
     putInt(queue(OP_SEND, socket, address, length, tag) + 28, MSG_NOSIGNAL);
   }
 
+  /** Completes as soon as it is submitted, with as much as the socket takes. */
+  public void sendWithoutWaiting(int socket, long address, int length, long tag) {
+    putInt(queue(OP_SEND, socket, address, length, tag) + 28, MSG_NOSIGNAL | MSG_DONTWAIT);
+  }
+
+  /** Completes once, when the file has something to read. */
+  public void awaitReadable(int file, long tag) {
+    putInt(queue(OP_POLL_ADD, file, 0, 0, tag) + 28, POLLIN);
+  }
+
+  /** Makes the request with {@code targetTag} complete for the last time. */
+  public void cancel(long targetTag, long tag) {
+    queue(OP_ASYNC_CANCEL, -1, targetTag, 0, tag);
+  }
+
   /** Completes for every piece that arrives, which is then in {@link #received()}. */
-  void receive(int socket, long tag) {
+  public void receive(int socket, long tag) {
     queue(OP_RECV | SQE_BUFFER_SELECT << 8 | RECV_MULTISHOT << 16, socket, 0, 0, tag);
   }
 
-  byte[] received() {
+  public byte[] received() {
     return received;
   }
 
   /** Submits all that is queued and waits for a completion, in one system call. */
-  void poll(long timeoutNanos, Completions handler) {
+  public void poll(long timeoutNanos, Completions handler) {
     putLong(waitTimeout, timeoutNanos / 1_000_000_000);
     putLong(waitTimeout + 8, timeoutNanos % 1_000_000_000);
-    enter(ENTER_GETEVENTS | ENTER_EXT_ARG, (int) Math.min(1, timeoutNanos), waitArgument, 24);
+    enter(waitFlags, (int) Math.min(1, timeoutNanos), waitArgument, 24);
     int tail = getInt(completionTailAt);
     VarHandle.acquireFence();
     for (int head = getInt(completionHeadAt); head != tail; head++) {
@@ -174,7 +211,7 @@ final class Ring implements AutoCloseable {
   @Override
   public void close() {
     libc.call(Call.CLOSE, descriptor, 0, 0);
-    unmapAll();
+    mappings.forEach(mapping -> libc.call(Call.MUNMAP, mapping.address(), mapping.bytes(), 0));
   }
 
   private long queue(int codeAndFlags, int socket, long address, int length, long tag) {
@@ -227,10 +264,6 @@ final class Ring implements AutoCloseable {
     long address = checked(libc.call(Call.MMAP, 0, bytes, READ_WRITE, flags, file, offset));
     mappings.add(new Mapping(address, bytes));
     return address;
-  }
-
-  private void unmapAll() {
-    mappings.forEach(mapping -> libc.call(Call.MUNMAP, mapping.address(), mapping.bytes(), 0));
   }
 
   private static long checked(long result) throws IOException {

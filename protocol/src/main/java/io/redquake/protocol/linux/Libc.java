@@ -1,4 +1,4 @@
-package io.redquake.harness.transport;
+package io.redquake.protocol.linux;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -11,9 +11,9 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 
 /** Linux system calls for one thread. A failure is returned as the negated error number. */
-final class Libc {
+public final class Libc {
   /** The calls that are used, with their numbers on x86-64 and on 64-bit Arm. */
-  enum Call {
+  public enum Call {
     CLOSE(3, 57),
     MMAP(9, 222),
     MUNMAP(11, 215),
@@ -32,7 +32,7 @@ final class Libc {
   }
 
   /** All of memory, so that an address is an offset and needs no object of its own. */
-  static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+  public static final MemorySegment MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 
   private static final Linker LINKER = Linker.nativeLinker();
   private static final MethodHandle SYSCALL =
@@ -46,11 +46,11 @@ final class Libc {
 
   private final MemorySegment errno = Arena.ofAuto().allocate(Linker.Option.captureStateLayout());
 
-  long call(Call call, long a, long b, long c) {
+  public long call(Call call, long a, long b, long c) {
     return call(call, a, b, c, 0, 0, 0);
   }
 
-  long call(Call call, long a, long b, long c, long d, long e, long f) {
+  public long call(Call call, long a, long b, long c, long d, long e, long f) {
     try {
       long result = (long) SYSCALL.invokeExact(errno, call.number, a, b, c, d, e, f);
       return result == -1 ? -errno.get(JAVA_INT, 0) : result;
@@ -60,7 +60,7 @@ final class Libc {
   }
 
   /** The system's words for a negated error number. */
-  static String describe(long result) {
+  public static String describe(long result) {
     try {
       MemorySegment text = (MemorySegment) Messages.STRERROR.invokeExact((int) -result);
       return MEMORY.getString(text.address());
