@@ -4,9 +4,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A hash, list, set or sorted set. It stays the same object when its encoding converts. */
 public abstract sealed class Container extends Value
-    permits HashValue, ListValue, SetValue, SortedSetValue {
+    permits HashedContainer, ListValue, SortedSetValue {
   /** The container object itself, without what it refers to. */
   static final int OBJECT_BYTES = 32;
+
+  @Override
+  public abstract Container copy();
 
   /** Whether the elements are in one small block, which a scan returns whole. */
   public abstract boolean isCompact();

@@ -9,6 +9,9 @@ import java.util.Arrays;
 final class Entries {
   static final int KEY_OFFSET = Integer.BYTES;
 
+  /** A snapshot makes the table copy the entries that it overwrites in place: keep them small. */
+  private static final int MAX_OVERWRITTEN_BYTES = 2048;
+
   private Entries() {}
 
   /** An entry whose value is still to be filled in. */
@@ -31,6 +34,10 @@ final class Entries {
 
   static int valueOffset(byte[] entry) {
     return KEY_OFFSET + keyLength(entry);
+  }
+
+  static boolean isOverwritable(byte[] entry) {
+    return entry.length <= MAX_OVERWRITTEN_BYTES && entry.length > valueOffset(entry);
   }
 
   /** The same as the {@link Slice#hashCode()} of the key. */

@@ -185,7 +185,7 @@ final class EntryTable {
     byte[][] entries = pages[page].clone();
     int used = Math.min(PAGE_SIZE, size - page * PAGE_SIZE);
     for (int i = 0; i < used; i++) {
-      if (HashValue.isOverwritable(entries[i])) {
+      if (Entries.isOverwritable(entries[i])) {
         entries[i] = entries[i].clone();
       }
     }

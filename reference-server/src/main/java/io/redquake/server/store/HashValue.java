@@ -3,20 +3,11 @@ package io.redquake.server.store;
 import static java.util.Objects.requireNonNull;
 
 import io.redquake.server.base.Slice;
-import org.jspecify.annotations.Nullable;
 
 /** A hash: fields and values by turns in a {@link Pack}, or an {@link EntryTable} when large. */
-public final class HashValue extends Container {
-  /**
-   * A snapshot makes the table copy the entries that it overwrites in place, so keep them small.
-   */
-  private static final int MAX_OVERWRITTEN_BYTES = 2048;
-
-  private @Nullable Pack pack = new Pack();
-  private @Nullable EntryTable table;
-
-  static boolean isOverwritable(byte[] entry) {
-    return entry.length <= MAX_OVERWRITTEN_BYTES && entry.length > Entries.valueOffset(entry);
+public final class HashValue extends HashedContainer {
+  public HashValue() {
+    pack = new Pack();
   }
 
   @Override
@@ -39,15 +30,10 @@ public final class HashValue extends Container {
     return isCompact() ? "listpack" : "hashtable";
   }
 
-  @Override
-  public boolean isCompact() {
-    return pack != null;
-  }
-
   /** Converts at once if {@code fields} are more than the compact encoding may hold. */
   public void expect(int fields, EncodingLimits limits) {
     if (pack != null && fields > limits.hashMaxListpackEntries.get()) {
-      convert(fields);
+      convertToTable(fields);
     }
   }
 
@@ -70,7 +56,7 @@ public final class HashValue extends Container {
   /** Sets a field's value and returns whether the field is new. */
   public boolean put(Slice field, Slice value, EncodingLimits limits) {
     if (pack != null && field.length() > limits.hashMaxListpackValue.get()) {
-      convert(size() + 1);
+      convertToTable(size() + 1);
     }
     int index = find(field);
     if (index >= 0) {
@@ -81,7 +67,7 @@ public final class HashValue extends Container {
         && (size() >= limits.hashMaxListpackEntries.get()
             || value.length() > limits.hashMaxListpackValue.get()
             || !pack.hasRoomFor((long) field.length() + value.length()))) {
-      convert(size() + 1);
+      convertToTable(size() + 1);
     }
     if (pack != null) {
       int tag = Pack.tagOf(field);
@@ -101,14 +87,14 @@ public final class HashValue extends Container {
         && (length > limits.hashMaxListpackValue.get()
             || size() > limits.hashMaxListpackEntries.get()
             || !pack.hasRoomFor(length))) {
-      convert(size());
+      convertToTable(size());
     }
     if (pack != null) {
       pack.replace(2 * index + 1, value);
       return;
     }
     byte[] entry = table().entry(index);
-    if (entry.length - Entries.valueOffset(entry) == length && isOverwritable(entry)) {
+    if (entry.length - Entries.valueOffset(entry) == length && Entries.isOverwritable(entry)) {
       entry = table().writableEntry(index);
     } else {
       entry = Entries.create(Entries.showKey(entry, new Slice()), length);
@@ -131,20 +117,9 @@ public final class HashValue extends Container {
   }
 
   @Override
-  @Nullable Pack pack() {
-    return pack;
-  }
-
-  @Override
-  @Nullable EntryTable entryTable() {
-    return table;
-  }
-
-  @Override
   public HashValue copy() {
     HashValue copy = new HashValue();
-    copy.pack = pack == null ? null : pack.copy();
-    copy.table = table == null ? null : table.copy();
+    copyTo(copy);
     return copy;
   }
 
@@ -161,22 +136,6 @@ public final class HashValue extends Container {
         pairs.show(2 * index + 1, value());
       }
     };
-  }
-
-  @Override
-  public Cursor snapshot() {
-    return isCompact() ? copy().cursor() : table().snapshot();
-  }
-
-  /** Moves to the table, where each field keeps its index. */
-  private void convert(int expectedSize) {
-    EntryTable converted = new EntryTable(Math.max(size(), expectedSize), false);
-    for (Cursor pair = cursor(); pair.next(); ) {
-      byte[] entry = Entries.create(pair.element(), pair.value());
-      converted.add(entry, Entries.hash(entry));
-    }
-    table = converted;
-    pack = null;
   }
 
   private EntryTable table() {

@@ -7,10 +7,8 @@ import io.redquake.server.base.Slice;
 import org.jspecify.annotations.Nullable;
 
 /** A set: an {@link IntegerSet}, a {@link Pack} or, when large, an {@link EntryTable}. */
-public final class SetValue extends Container {
+public final class SetValue extends HashedContainer {
   private @Nullable IntegerSet integers = new IntegerSet();
-  private @Nullable Pack pack;
-  private @Nullable EntryTable table;
 
   @Override
   public ValueType type() {
@@ -33,11 +31,6 @@ public final class SetValue extends Container {
   @Override
   public String encoding() {
     return table != null ? "hashtable" : pack != null ? "listpack" : "intset";
-  }
-
-  @Override
-  public boolean isCompact() {
-    return table == null;
   }
 
   /** Converts at once if {@code members} are more than the present encoding may hold. */
@@ -107,21 +100,10 @@ public final class SetValue extends Container {
   }
 
   @Override
-  @Nullable Pack pack() {
-    return pack;
-  }
-
-  @Override
-  @Nullable EntryTable entryTable() {
-    return table;
-  }
-
-  @Override
   public SetValue copy() {
     SetValue copy = new SetValue();
     copy.integers = integers == null ? null : integers.copy();
-    copy.pack = pack == null ? null : pack.copy();
-    copy.table = table == null ? null : table.copy();
+    copyTo(copy);
     return copy;
   }
 
@@ -137,11 +119,6 @@ public final class SetValue extends Container {
         strings.show(index, element());
       }
     };
-  }
-
-  @Override
-  public Cursor snapshot() {
-    return table != null ? table.snapshot() : copy().cursor();
   }
 
   private int find(Slice member) {
@@ -183,14 +160,9 @@ public final class SetValue extends Container {
     return converted;
   }
 
-  private void convertToTable(int expectedSize) {
-    EntryTable converted = new EntryTable(Math.max(size(), expectedSize), false);
-    for (Cursor member = cursor(); member.next(); ) {
-      byte[] entry = Entries.create(member.element(), 0);
-      converted.add(entry, Entries.hash(entry));
-    }
-    table = converted;
-    pack = null;
+  @Override
+  void convertToTable(int expectedSize) {
+    super.convertToTable(expectedSize);
     integers = null;
   }
 
