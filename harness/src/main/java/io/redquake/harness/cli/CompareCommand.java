@@ -2,6 +2,7 @@ package io.redquake.harness.cli;
 
 import io.redquake.harness.compare.Rounds;
 import io.redquake.harness.compare.Variant;
+import io.redquake.harness.run.RunFolder;
 import io.redquake.harness.run.Runner;
 import io.redquake.harness.scenario.Draft;
 import io.redquake.harness.scenario.Scenario;
@@ -123,6 +124,11 @@ final class CompareCommand extends Subcommand {
     RunFiles.write(
         directory.resolve(RunFiles.COMPARISON),
         new ComparisonPlan(RunFiles.FORMAT, command, sides, failIfWorse));
-    return checked(() -> Reports.build(directory));
+    try {
+      return checked(() -> Reports.build(directory));
+    } catch (UsageException damagedRun) {
+      new RunFolder(directory).discard();
+      throw damagedRun;
+    }
   }
 }

@@ -78,6 +78,7 @@ public final class CapacitySteps {
           folders.getLast())) {
         return series.report();
       }
+      series.keepFromNowOn();
       Step step = Step.read(directory, folders.getLast());
       runner.progress().step(Show.plain(Show.word(step.outcome()) + ". " + step.reason()));
       if (step.outcome() == Step.Outcome.STOPPED) {

@@ -89,6 +89,9 @@ public final class Rounds {
     boolean goOn = true;
     for (int turn = 0; goOn && turn < count * sides.size(); turn++) {
       int round = turn / sides.size();
+      if (round > 0) {
+        series.keepFromNowOn();
+      }
       // Each round begins one side later, so that none always runs first or on a warmer machine.
       int side = (turn + round) % sides.size();
       goOn =

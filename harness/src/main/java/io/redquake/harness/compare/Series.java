@@ -8,14 +8,18 @@ import io.redquake.harness.scenario.Draft;
 import io.redquake.harness.scenario.Scenario;
 import io.redquake.reports.Reports;
 import io.redquake.reports.facts.Interval;
+import io.redquake.reports.store.RunFiles;
 import io.redquake.reports.store.RunReader;
 import io.redquake.workloads.settings.Node;
+import io.redquake.workloads.settings.UsageException;
+import java.io.File;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalDouble;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
 /** Runs made one after another, each in a folder of its own inside one directory. */
@@ -24,6 +28,7 @@ final class Series {
   private final List<Path> made = new ArrayList<>();
   private final Progress progress;
   private Runner runner;
+  private boolean worthKeeping;
 
   Series(Runner runner, Path directory) {
     progress = runner.progress();
@@ -54,10 +59,30 @@ final class Series {
         .read();
   }
 
-  /** Returns whether the series can go on: the run was neither interrupted nor in error. */
+  /** From now on the runs are worth a report, even if a later one is refused. */
+  void keepFromNowOn() {
+    worthKeeping = true;
+  }
+
+  /**
+   * Returns whether the series can go on: the run was neither interrupted nor in error.
+   *
+   * @throws UsageException if the target makes the run one that must be refused
+   */
   boolean run(String announcement, Scenario scenario, String folder) throws IOException {
     progress.step(announcement);
-    made.add(runner.run(scenario, () -> new RunFolder(directory.resolve(folder))));
+    try {
+      made.add(runner.run(scenario, () -> new RunFolder(directory.resolve(folder))));
+    } catch (UsageException refusal) {
+      if (worthKeeping) {
+        report();
+        throw new UsageException(
+            "%s was refused. %s%nThe runs before it are in %s"
+                .formatted(announcement, refusal.getMessage(), directory.resolve(RunFiles.REPORT)));
+      }
+      discard(directory.resolve(folder));
+      throw refusal;
+    }
     // Only the first run waits for --start-at.
     RunOptions options = runner.options();
     runner =
@@ -74,5 +99,14 @@ final class Series {
       Reports.build(run);
     }
     return Reports.build(directory);
+  }
+
+  /** Removes what the series made and no more, so that the same command can be given again. */
+  private void discard(Path refused) {
+    made.forEach(run -> new RunFolder(run).discard());
+    Stream.concat(made.stream(), Stream.of(refused))
+        .map(run -> run.toAbsolutePath().toFile().getParentFile())
+        .forEach(File::delete);
+    new RunFolder(directory).discard();
   }
 }

@@ -121,7 +121,7 @@ public record RunFolder(Path path) {
   }
 
   /** For a run that was refused, so that the same command can be given again. */
-  void discard() {
+  public void discard() {
     FILES.forEach(file -> remove(path.resolve(file)));
     var _ = path.toFile().delete();
   }

@@ -65,7 +65,7 @@ public record Capacity(List<Step> steps) {
       findings.add(
           finished
               ? finding("completed", Verdict.PASS, "The search was completed.")
-              : finding("completed", Verdict.INCONCLUSIVE, "The search was interrupted."));
+              : finding("completed", Verdict.INCONCLUSIVE, "The search did not reach its end."));
     }
     Finding found = found(finished);
     findings.add(found);
