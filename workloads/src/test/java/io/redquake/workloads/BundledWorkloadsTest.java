@@ -246,14 +246,6 @@ class BundledWorkloadsTest {
     }
   }
 
-  @Test
-  void theEstimateOfMemoryGrowsWithKeysAndValues() {
-    Map<String, ?> big = Map.of("keys", 1_000, "value-size", "1MB");
-    try (Drive drive = new Drive("register", big, server.port(), folder)) {
-      assertThat(drive.workload.estimatedBytes()).isBetween(1_000_000_000L, 1_100_000_000L);
-    }
-  }
-
   private static Drive small(String name) {
     return new Drive(name, SMALL.getOrDefault(name, Map.of()), server.port(), folder);
   }

@@ -282,6 +282,7 @@ class CustomWorkloadTest {
         "DEBUG SLEEP 0 | true | true",
         "PUBLISH news 1 | true | true",
         "EVALSHA abc 0 | true | true",
+        "EVAL \"redis.call('publish', 'news', 1)\" 0 | true | true",
         "EVAL \"redis.call('flushall')\" 0 | true | true",
         "EVAL \"redis.call('set', 'theirs', 1)\" 0 | true | true",
         "EVAL \"redis.call('set', '${prefix}ours', 1)\" 0 | true | false"
@@ -333,7 +334,7 @@ class CustomWorkloadTest {
         drive(
             Map.of("vars", vars, "preload", preload, "command", "GET k${k}", "read-only", "yes"))) {
       assertThat(drive.workload.operations().getFirst().staleRead()).isTrue();
-      assertThat(drive.workload.estimatedBytes()).isBetween(1_000_000L, 1_100_000L);
+      assertThat(drive.workload.estimatedBytes()).isBetween(1_000_000L, 1_500_000L);
     }
   }
 

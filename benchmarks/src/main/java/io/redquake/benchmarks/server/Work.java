@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.protocol.script.Sha1;
 import io.redquake.workloads.api.Session;
+import io.redquake.workloads.bundled.StockWorkload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -33,20 +34,6 @@ record Work(String name, Data data, int depth, int range, String commands, Strin
   private static final int SMALL_SIZE = 16;
   private static final int DEPTH = 16;
   private static final String VALUE = "x".repeat(32);
-
-  /** The script of the {@code stock} workload. */
-  private static final String SELL =
-      """
-      local item = redis.call('HMGET', KEYS[1], 'left', 'sold')
-      local left, sold = tonumber(item[1] or ARGV[1]), tonumber(item[2] or 0)
-      local units, wanted = tonumber(ARGV[2]), tonumber(ARGV[3])
-      if left < units or (wanted >= 0 and left ~= wanted) then
-        return {0, left, sold}
-      end
-      redis.call('HSET', KEYS[1], 'left', left - units)
-      sold = redis.call('HINCRBY', KEYS[1], 'sold', units)
-      return {redis.call('INCR', KEYS[2]), left - units, sold}
-      """;
 
   static List<Work> all() {
     List<Work> all = new ArrayList<>();
@@ -77,8 +64,10 @@ record Work(String name, Data data, int depth, int range, String commands, Strin
   }
 
   private static Work stock() {
-    Data script = new Data(32, 1, (out, _) -> out.command("SCRIPT", "LOAD", SELL));
-    String call = "EVALSHA " + sha1(SELL) + " 2 item:# ledger:# 1000000000 1 -1";
+    Data script =
+        new Data(32, 1, (out, _) -> out.command("SCRIPT", "LOAD", StockWorkload.SELL_SCRIPT));
+    String call =
+        "EVALSHA " + sha1(StockWorkload.SELL_SCRIPT) + " 2 item:# ledger:# 1000000000 1 -1";
     return new Work("Stock script", script, DEPTH, SMALL_KEYS, call, "evalsha");
   }
 

@@ -124,7 +124,7 @@ final class Run {
     }
     if (!scenario.target().ours() && !options.allowDisruption()) {
       try (Session session = access.open()) {
-        Safety.refuseDisruption(workloads, prefix, plan().shard().count(), access, session);
+        Safety.refuseDisruption(workloads, prefix, plan(), access, session);
       }
     }
   }

@@ -126,6 +126,43 @@ class CompareCommandTest {
   }
 
   @Test
+  void aComparisonThatATargetMakesUnsafeLeavesNothingBehind() throws IOException {
+    try (RealServer roomy = RealServer.start(Files.createDirectory(scratch.resolve("roomy")));
+        RealServer full = RealServer.start(scratch, "--maxmemory", "2mb")) {
+      Cli.Result result =
+          into(
+              "out",
+              "compare",
+              flags("--keys 20k --warmup 0 --duration 250ms"),
+              "--target",
+              "a=" + roomy.uri(),
+              "--target",
+              "b=" + full.uri());
+
+      assertThat(result.expectExit(2).output()).contains("maxmemory");
+      assertThat(result.folder()).doesNotExist();
+    }
+  }
+
+  @Test
+  void aSearchThatWouldOutgrowMaxmemoryStopsAndKeepsItsSteps() {
+    try (RealServer server = RealServer.start(scratch, "--maxmemory", "10mb")) {
+      Cli.Result result =
+          into(
+              "out",
+              "capacity",
+              "--target",
+              server.uri(),
+              flags("--warmup 0 --duration 500ms --rate 40 --connections 2 --threshold p50<2s"),
+              "--set",
+              "workloads=[{name: log, vars: {v: {letters: 200k}}, command: 'RPUSH log ${v}'}]");
+
+      assertThat(result.expectExit(2).output()).contains("Step 2", "was refused", "maxmemory");
+      assertThat(result.number("/capacity")).isEqualTo(40);
+    }
+  }
+
+  @Test
   void capacityFindsTheRateThatADelayAllows() throws IOException {
     // Two connections with 50 ms to a round trip carry 40 operations a second.
     Path scenario =

@@ -17,8 +17,13 @@ public interface Workload extends AutoCloseable {
     return List.of();
   }
 
-  /** About how much of the server's memory the data takes. */
+  /** About how much of the server's memory the data takes, however long the run is. */
   default long estimatedBytes() {
+    return 0;
+  }
+
+  /** About how much its operations add to that, if they leave more behind the more there are. */
+  default long estimatedGrowthBytes(Session session, Demand demand) {
     return 0;
   }
 

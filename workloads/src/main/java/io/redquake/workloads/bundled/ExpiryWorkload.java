@@ -5,8 +5,10 @@ import static io.redquake.workloads.api.OperationType.pipelined;
 import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.workloads.api.CheckResult.Witness;
+import io.redquake.workloads.api.Demand;
 import io.redquake.workloads.api.Figure;
 import io.redquake.workloads.api.OperationType;
+import io.redquake.workloads.api.Session;
 import io.redquake.workloads.api.Step;
 import io.redquake.workloads.api.Workload;
 import io.redquake.workloads.api.WorkloadContext;
@@ -43,6 +45,9 @@ import org.jspecify.annotations.Nullable;
 public final class ExpiryWorkload extends CallWorkload {
   private static final int WATCHED_KEYS_PER_THREAD = 512;
   private static final int WATCHED_KEYS_PER_BURST = 4;
+
+  /** A server frees a key some time after it has expired. */
+  private static final int LINGER_MILLIS = 1_000;
 
   /** Kinds of entry. One that outlived its TTL has its write's times, as an absence does. */
   private static final int GONE_EARLY = 0;
@@ -110,6 +115,19 @@ public final class ExpiryWorkload extends CallWorkload {
   }
 
   @Override
+  public long estimatedGrowthBytes(Session session, Demand demand) {
+    return (long)
+        ((writesKept(partOf(demand, "set")) + burstSize * (1 + writesKept(partOf(demand, "burst"))))
+            * keyBytes(Long.BYTES));
+  }
+
+  /** How many writes have their keys on the server at once. */
+  private double writesKept(Demand writes) {
+    return Math.min(
+        writes.operations(), writes.peakPerSecond() * (ttlMillis.max() + LINGER_MILLIS) / 1_000);
+  }
+
+  @Override
   protected Call begin(String operation, Client client) {
     if (operation.equals("get")) {
       List<Mortal> watched = watchedByThread.get(client.thread());
@@ -125,8 +143,7 @@ public final class ExpiryWorkload extends CallWorkload {
     history.forEach(
         review.budget(),
         read -> {
-          // MIGRATE sends the time that is left, so a key lives longer by as much as its move
-          // takes.
+          // MIGRATE sends the time that is left, so a key lives longer by the time its move takes.
           if (read.kind == OUTLIVED
               && !review.mayHaveMoved(Absences.writeSentNanos(read), read.endNanos)) {
             check.violation(() -> outlived(read));

@@ -2,6 +2,7 @@ package io.redquake.workloads.bundled;
 
 import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.protocol.resp.RespWriter;
+import io.redquake.workloads.api.Demand;
 import io.redquake.workloads.api.OperationType;
 import io.redquake.workloads.api.Session;
 import io.redquake.workloads.api.Step;
@@ -15,6 +16,7 @@ import io.redquake.workloads.kit.Call;
 import io.redquake.workloads.kit.CallWorkload;
 import io.redquake.workloads.kit.Client;
 import io.redquake.workloads.kit.FinalReads;
+import io.redquake.workloads.kit.Footprint;
 import io.redquake.workloads.kit.KeyChoice;
 import io.redquake.workloads.kit.NamedProvider;
 import io.redquake.workloads.kit.Replies;
@@ -73,6 +75,19 @@ public final class ListAppendWorkload extends CallWorkload {
     begun = new AtomicLongArray(groups);
     stepsByThread =
         Stream.generate(ListSteps::new).limit(context.threads()).toArray(ListSteps[]::new);
+  }
+
+  /** Every group stays until the final read. */
+  @Override
+  public long estimatedGrowthBytes(Session session, Demand demand) {
+    double groups = begun.length() + demand.operations() / PER_GROUP;
+    // A transaction touches a list at least half of the time, and always if it is the only one.
+    double touched = (1 << (lists - 1)) / ((1 << lists) - 1.0);
+    long elements = Math.round(PER_GROUP * touched * (1 - readRatio));
+    return (long)
+        (groups
+            * lists
+            * keyBytes(Footprint.LIST_BYTES + elements * Footprint.LISTED_NUMBER_BYTES));
   }
 
   @Override

@@ -23,6 +23,7 @@ import io.redquake.workloads.kit.Client;
 import io.redquake.workloads.kit.Command;
 import io.redquake.workloads.kit.CountingWorkload;
 import io.redquake.workloads.kit.FinalReads;
+import io.redquake.workloads.kit.Footprint;
 import io.redquake.workloads.kit.KeyChoice;
 import io.redquake.workloads.kit.Mix;
 import io.redquake.workloads.kit.NamedProvider;
@@ -70,6 +71,12 @@ public final class OptimisticWorkload extends CountingWorkload {
     super(context, mix, pairs, "isolation", "no update was lost and there was no write skew");
     this.pairs = pairs.count();
     this.attempts = attempts;
+  }
+
+  @Override
+  public long estimatedBytes() {
+    return SIDES.size() * super.estimatedBytes()
+        + context.connections() * keyBytes(Footprint.LIST_BYTES);
   }
 
   @Override

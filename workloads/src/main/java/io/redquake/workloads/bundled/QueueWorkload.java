@@ -5,6 +5,7 @@ import static io.redquake.workloads.api.OperationType.pipelined;
 
 import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.protocol.resp.RespWriter;
+import io.redquake.workloads.api.Demand;
 import io.redquake.workloads.api.Figure;
 import io.redquake.workloads.api.OperationType;
 import io.redquake.workloads.api.Session;
@@ -20,6 +21,7 @@ import io.redquake.workloads.kit.CallWorkload;
 import io.redquake.workloads.kit.Client;
 import io.redquake.workloads.kit.Command;
 import io.redquake.workloads.kit.FinalReads;
+import io.redquake.workloads.kit.Footprint;
 import io.redquake.workloads.kit.KeyChoice;
 import io.redquake.workloads.kit.Mix;
 import io.redquake.workloads.kit.NamedProvider;
@@ -39,6 +41,7 @@ import java.util.function.Function;
  */
 public final class QueueWorkload extends CallWorkload {
   private static final int LOG_LENGTH = 100;
+  private static final int LISTS_PER_QUEUE = 3;
 
   public static final class Provider extends NamedProvider {
     public Provider() {
@@ -73,6 +76,18 @@ public final class QueueWorkload extends CallWorkload {
     // Half a millisecond more, since older servers round down, and 0 means for ever.
     blockSeconds = String.format(Locale.ROOT, "%d.%03d5", blockMillis / 1_000, blockMillis % 1_000);
     jobs = new Sequence(context);
+  }
+
+  @Override
+  public long estimatedBytes() {
+    long logBytes = (long) LOG_LENGTH * Footprint.LISTED_NUMBER_BYTES;
+    return queues * (LISTS_PER_QUEUE * keyBytes(Footprint.LIST_BYTES) + logBytes);
+  }
+
+  /** If the workers fall behind, every job waits. */
+  @Override
+  public long estimatedGrowthBytes(Session session, Demand demand) {
+    return (long) (partOf(demand, "push").operations() * Footprint.LISTED_NUMBER_BYTES);
   }
 
   @Override

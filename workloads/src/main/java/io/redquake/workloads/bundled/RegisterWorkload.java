@@ -69,7 +69,7 @@ public final class RegisterWorkload extends CallWorkload {
 
   @Override
   public long estimatedBytes() {
-    return super.estimatedBytes() + keys * (valueSize.min() + valueSize.max()) / 2;
+    return keys * keyBytes(Math.max(Values.STAMPED_BYTES, valueSize.mean()));
   }
 
   @Override

@@ -4,6 +4,7 @@ import static io.redquake.workloads.api.OperationType.pipelined;
 
 import io.redquake.protocol.resp.ReplyReader;
 import io.redquake.workloads.api.CheckResult.Witness;
+import io.redquake.workloads.api.Demand;
 import io.redquake.workloads.api.Figure;
 import io.redquake.workloads.api.OperationType;
 import io.redquake.workloads.api.Session;
@@ -44,21 +45,23 @@ import java.util.stream.IntStream;
 public final class StockWorkload extends LedgerWorkload {
   private static final int MAX_UNITS = 3;
   private static final int ANY_STOCK = -1;
+  private static final int ITEM_BYTES = 32;
 
   /** KEYS: item, ledger. ARGV: starting stock, units, and the stock to find, or -1 for any. */
-  private static final Routine SELL =
-      Routine.script(
-          """
-          local item = redis.call('HMGET', KEYS[1], 'left', 'sold')
-          local left, sold = tonumber(item[1] or ARGV[1]), tonumber(item[2] or 0)
-          local units, wanted = tonumber(ARGV[2]), tonumber(ARGV[3])
-          if left < units or (wanted >= 0 and left ~= wanted) then
-            return {0, left, sold}
-          end
-          redis.call('HSET', KEYS[1], 'left', left - units)
-          sold = redis.call('HINCRBY', KEYS[1], 'sold', units)
-          return {redis.call('INCR', KEYS[2]), left - units, sold}
-          """);
+  public static final String SELL_SCRIPT =
+      """
+      local item = redis.call('HMGET', KEYS[1], 'left', 'sold')
+      local left, sold = tonumber(item[1] or ARGV[1]), tonumber(item[2] or 0)
+      local units, wanted = tonumber(ARGV[2]), tonumber(ARGV[3])
+      if left < units or (wanted >= 0 and left ~= wanted) then
+        return {0, left, sold}
+      end
+      redis.call('HSET', KEYS[1], 'left', left - units)
+      sold = redis.call('HINCRBY', KEYS[1], 'sold', units)
+      return {redis.call('INCR', KEYS[2]), left - units, sold}
+      """;
+
+  private static final Routine SELL = Routine.script(SELL_SCRIPT);
 
   public static final class Provider extends NamedProvider {
     public Provider() {
@@ -100,6 +103,13 @@ public final class StockWorkload extends LedgerWorkload {
   @Override
   public void prepare(Session session) {
     SELL.load(session);
+  }
+
+  /** Every item that was sold out stays until the final read. */
+  @Override
+  public long estimatedGrowthBytes(Session session, Demand demand) {
+    double itemsPerSale = Math.min(1, (1 + MAX_UNITS) / 2.0 / stock);
+    return (long) (demand.operations() * itemsPerSale * keyBytes(ITEM_BYTES));
   }
 
   @Override

@@ -15,9 +15,9 @@ import io.redquake.workloads.check.Check;
 import io.redquake.workloads.history.Entry;
 import io.redquake.workloads.history.History;
 import io.redquake.workloads.kit.CallWorkload;
+import io.redquake.workloads.kit.Footprint;
 import io.redquake.workloads.kit.KeyChoice;
 import io.redquake.workloads.kit.NamedProvider;
-import io.redquake.workloads.kit.Range;
 import io.redquake.workloads.kit.Ratio;
 import io.redquake.workloads.kit.Rng;
 import io.redquake.workloads.kit.Values;
@@ -67,7 +67,7 @@ public final class CacheWorkload implements Workload {
     weights.put(Kind.MGET, settings.readRatio() * multi);
     weights.put(Kind.MSET, (1 - settings.readRatio()) * multi);
     weights.values().removeIf(weight -> weight <= 0);
-    String stem = context.keyPrefix() + context.name() + ":";
+    String stem = context.keyPrefix() + context.name() + ":" + CallWorkload.NUMBER_MARK;
     names = new KeyTemplate.Names(stem, settings.keys().count(), multi > 0);
     // Not the seed: a run with the same prefix and another seed may have left values behind.
     values = new Values(stem.hashCode(), settings.compressibility());
@@ -101,8 +101,8 @@ public final class CacheWorkload implements Workload {
 
   @Override
   public long estimatedBytes() {
-    Range size = settings.valueSize();
-    return settings.keys().count() * (CallWorkload.BYTES_PER_KEY + (size.min() + size.max()) / 2);
+    return settings.keys().count()
+        * Footprint.ofKey(names.of(0).length() + settings.valueSize().mean());
   }
 
   @Override

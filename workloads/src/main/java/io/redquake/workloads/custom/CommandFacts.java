@@ -7,11 +7,13 @@ import io.redquake.workloads.api.Session;
 import io.redquake.workloads.kit.KeyPlaces;
 import java.util.BitSet;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What the server says of a user's commands: which words are keys, and which commands do harm. */
 final class CommandFacts {
@@ -77,13 +79,29 @@ final class CommandFacts {
       return Optional.of(
           (lua == null ? name : "Lua") + " may write to a key without the run's prefix");
     }
-    if (name.equals("EVAL") && request.words().size() > 1) {
-      return harmOfLua(new String(request.words().get(1).render(prefix, sample), UTF_8));
-    }
-    if (RUNS_LUA.contains(name)) {
+    Optional<String> source = sourceOf(request);
+    if (source.isEmpty() && RUNS_LUA.contains(name)) {
       return Optional.of(name + " runs Lua that the scenario does not show");
     }
-    return lua == null ? Optional.empty() : harmOfLua(lua.sourceFor(prefix));
+    return source.flatMap(this::harmOfLua);
+  }
+
+  /** Those that a server refuses when it is full: the request's own, or the calls in its Lua. */
+  List<String> commandsThatUseMemory(Request request) {
+    return sourceOf(request)
+        .map(source ->
+            LUA_CALL.matcher(source).results().map(call -> call.group(1).toUpperCase(Locale.ROOT)))
+        .orElseGet(() -> Stream.of(request.name()))
+        .distinct()
+        .filter(name -> info(name).flags.contains("denyoom"))
+        .toList();
+  }
+
+  private Optional<String> sourceOf(Request request) {
+    if (request.name().equals("EVAL") && request.words().size() > 1) {
+      return Optional.of(new String(request.words().get(1).render(prefix, sample), UTF_8));
+    }
+    return Optional.ofNullable(request.lua()).map(lua -> lua.sourceFor(prefix));
   }
 
   /** What can be seen without running it: a write with a literal key that lacks the prefix. */
@@ -96,6 +114,9 @@ final class CommandFacts {
       if (info.flags.contains("write") && (!info.takesKeys || isForeign)) {
         return Optional.of(
             "Lua calls " + name + " outside the run's keys; begin key names with ${prefix}");
+      }
+      if (name.endsWith("PUBLISH") && isForeign) {
+        return Optional.of("Lua publishes to a channel that does not begin with ${prefix}");
       }
     }
     return Optional.empty();

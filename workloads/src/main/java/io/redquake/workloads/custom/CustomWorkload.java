@@ -6,6 +6,7 @@ import io.redquake.workloads.api.Actor;
 import io.redquake.workloads.api.CheckContext;
 import io.redquake.workloads.api.CheckResult;
 import io.redquake.workloads.api.CheckResult.Witness;
+import io.redquake.workloads.api.Demand;
 import io.redquake.workloads.api.Operation;
 import io.redquake.workloads.api.OperationType;
 import io.redquake.workloads.api.RunException;
@@ -17,7 +18,6 @@ import io.redquake.workloads.check.Check;
 import io.redquake.workloads.check.Proof;
 import io.redquake.workloads.check.Review;
 import io.redquake.workloads.history.Entry;
-import io.redquake.workloads.kit.CallWorkload;
 import io.redquake.workloads.kit.KeyPlaces;
 import io.redquake.workloads.kit.NamedProvider;
 import io.redquake.workloads.kit.Rng;
@@ -73,6 +73,7 @@ public final class CustomWorkload implements Workload {
 
   private final CustomSettings settings;
   private final WorkloadContext context;
+  private final MemoryUse memoryUse;
   private final List<Lane> lanes = new ArrayList<>();
   private final AtomicReference<@Nullable Mismatch> wrongReply = new AtomicReference<>();
   private final AtomicReference<@Nullable Mismatch> brokenInvariant = new AtomicReference<>();
@@ -84,6 +85,7 @@ public final class CustomWorkload implements Workload {
   private CustomWorkload(CustomSettings settings, WorkloadContext context) {
     this.settings = settings;
     this.context = context;
+    memoryUse = new MemoryUse(context.keyPrefix(), context.connections());
     invariant = new Check(context.name(), "invariant", "the invariant held at the end");
     Function<Rng, LongSupplier[]> sources = settings.variables().start();
     for (int thread = 0; thread <= context.threads(); thread++) {
@@ -96,21 +98,21 @@ public final class CustomWorkload implements Workload {
     return List.of(new OperationType(context.name(), 1, settings.exclusive(), settings.readOnly()));
   }
 
-  /** Of the preload alone: what the operation adds depends on how often it runs. */
   @Override
   public long estimatedBytes() {
-    long[] draws = sample();
-    double bytes = 0;
-    for (CustomSettings.Chore step : settings.preload()) {
-      for (Request request : step.requests()) {
-        long wordBytes =
-            request.words().stream()
-                .mapToLong(word -> word.render(context.keyPrefix(), draws).length)
-                .sum();
-        bytes += (double) step.rounds() * (CallWorkload.BYTES_PER_KEY + wordBytes);
-      }
+    return (long) settings.preload().stream().mapToDouble(memoryUse::of).sum();
+  }
+
+  @Override
+  public long estimatedGrowthBytes(Session session, Demand demand) {
+    if (!KeyPlaces.areKnown(session)) {
+      return 0;
     }
-    return (long) bytes;
+    CommandFacts facts = facts(session);
+    return (long)
+        settings.operation().stream()
+            .mapToDouble(request -> memoryUse.of(request, demand.operations(), facts))
+            .sum();
   }
 
   @Override

@@ -79,7 +79,7 @@ record Lua(String source, Routine.Via via, String function) {
   }
 
   private static String readFile(Settings settings, String name) {
-    try (InputStream input = Files.newInputStream(settings.folder().resolve(name))) {
+    try (InputStream input = Files.newInputStream(settings.file(name))) {
       byte[] bytes = input.readNBytes(MAX_FILE_BYTES + 1);
       if (bytes.length > MAX_FILE_BYTES) {
         throw settings.problem("file", "the Lua file " + name + " is larger than 1MB");

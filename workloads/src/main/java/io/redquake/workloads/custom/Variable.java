@@ -19,6 +19,9 @@ sealed interface Variable {
 
   int length(long draw);
 
+  /** For estimates of memory. */
+  long meanLength();
+
   void write(long draw, byte[] target, int offset);
 
   /** How many values there are to go through, or 0 if that makes no sense. */
@@ -36,6 +39,11 @@ sealed interface Variable {
     @Override
     default int length(long draw) {
       return Decimals.length(draw);
+    }
+
+    @Override
+    default long meanLength() {
+      return Long.BYTES;
     }
 
     @Override
@@ -100,6 +108,11 @@ sealed interface Variable {
     }
 
     @Override
+    public long meanLength() {
+      return options.stream().mapToLong(option -> option.length).sum() / options.size();
+    }
+
+    @Override
     public void write(long draw, byte[] target, int offset) {
       System.arraycopy(options.get((int) draw), 0, target, offset, length(draw));
     }
@@ -123,6 +136,11 @@ sealed interface Variable {
     @Override
     public int length(long draw) {
       return (int) (size.min() + Math.unsignedMultiplyHigh(draw, size.max() - size.min() + 1));
+    }
+
+    @Override
+    public long meanLength() {
+      return size.mean();
     }
 
     @Override

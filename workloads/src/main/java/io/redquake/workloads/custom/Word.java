@@ -93,8 +93,23 @@ record Word(List<Part> parts) {
     return new String(text.getBytes(UTF_8), ISO_8859_1);
   }
 
+  Stream<Reference> references() {
+    return parts.stream().filter(Reference.class::isInstance).map(Reference.class::cast);
+  }
+
   boolean hasVariables() {
-    return parts.stream().anyMatch(Reference.class::isInstance);
+    return references().findAny().isPresent();
+  }
+
+  long meanLength(String prefix) {
+    return parts.stream()
+        .mapToLong(part ->
+            switch (part) {
+              case Literal literal -> literal.bytes.length();
+              case Prefix _ -> prefix.length();
+              case Reference reference -> reference.variable.meanLength();
+            })
+        .sum();
   }
 
   boolean beginsWithPrefix() {

@@ -41,7 +41,7 @@ public abstract class Call {
   /** Writes the commands and returns how many. */
   protected abstract int write(RespWriter out);
 
-  /** What it does, for a witness, such as {@code GET cache:7}. */
+  /** What it does, for a witness, such as {@code GET register:_7}. */
   protected abstract String describe();
 
   /** What it got, for a witness, when the reply cannot be its answer. */

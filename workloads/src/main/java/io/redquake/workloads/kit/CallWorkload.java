@@ -8,6 +8,7 @@ import io.redquake.protocol.resp.RespWriter;
 import io.redquake.workloads.api.Actor;
 import io.redquake.workloads.api.CheckContext;
 import io.redquake.workloads.api.CheckResult;
+import io.redquake.workloads.api.Demand;
 import io.redquake.workloads.api.Operation;
 import io.redquake.workloads.api.OperationType;
 import io.redquake.workloads.api.Session;
@@ -28,8 +29,11 @@ import java.util.stream.Stream;
 
 /** A workload whose operations are {@link Call}s, with one check and one history. */
 public abstract class CallWorkload implements Workload {
-  /** About what a server spends on a small key. */
-  public static final int BYTES_PER_KEY = 90;
+  /** Begins a key's number, so that a user's own {@code counter:7} is never the workload's. */
+  public static final String NUMBER_MARK = "_";
+
+  /** For what follows the stem in a key's name. */
+  private static final int NAME_BYTES = 16;
 
   protected final WorkloadContext context;
   protected final Check check;
@@ -58,7 +62,7 @@ public abstract class CallWorkload implements Workload {
     keyCount = keys.count();
     stem =
         context.keyPrefix() + context.name() + ":" + (context.keyPrefix().isEmpty() ? runId() : "");
-    stemBytes = stem.getBytes(UTF_8);
+    stemBytes = (stem + NUMBER_MARK).getBytes(UTF_8);
     check = new Check(context.name(), property, promise);
     history = new History(context.historyFolder(), "operations", context.threads());
     rngs = new Rng[context.threads()];
@@ -82,7 +86,7 @@ public abstract class CallWorkload implements Workload {
 
   @Override
   public long estimatedBytes() {
-    return (long) keyCount * BYTES_PER_KEY;
+    return keyCount * keyBytes(Long.BYTES);
   }
 
   @Override
@@ -115,13 +119,29 @@ public abstract class CallWorkload implements Workload {
     history.close();
   }
 
+  /** The server's memory for one of this workload's keys. */
+  protected final long keyBytes(long valueBytes) {
+    return Footprint.ofKey(stemBytes.length + NAME_BYTES + valueBytes);
+  }
+
+  /** How much of a demand falls to the operation of this name. */
+  protected final Demand partOf(Demand demand, String operation) {
+    double all = operations.stream().mapToDouble(OperationType::weight).sum();
+    double own =
+        operations.stream()
+            .filter(type -> type.name().equals(operation))
+            .mapToDouble(OperationType::weight)
+            .sum();
+    return demand.times(own / all);
+  }
+
   protected final boolean finalStateWasRead() {
     return finalStateWasRead;
   }
 
   /** The key with this number. */
   public final String key(long number) {
-    return stem + number;
+    return stem + NUMBER_MARK + number;
   }
 
   /** Writes {@link #key(long)} as a bulk string, without allocating. */

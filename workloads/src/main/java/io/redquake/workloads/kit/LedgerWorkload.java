@@ -29,6 +29,12 @@ public abstract class LedgerWorkload extends CallWorkload {
     ledgers = new Ledgers(this, context, this.groups);
   }
 
+  /** A ledger for each connection, and the keys of each group. */
+  @Override
+  public long estimatedBytes() {
+    return context.connections() * keyBytes(Long.BYTES) + groups * super.estimatedBytes();
+  }
+
   @Override
   protected void judge(Review review) {
     ledgers.judge(review, noun, finalStateWasRead());

@@ -39,6 +39,10 @@ public record Range(long min, long max) {
     return (int) min + (min == max ? 0 : rng.below((int) (max - min + 1)));
   }
 
+  public long mean() {
+    return (min + max) / 2;
+  }
+
   public boolean contains(long value) {
     return value >= min && value <= max;
   }
