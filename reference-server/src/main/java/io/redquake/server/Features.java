@@ -32,6 +32,7 @@ final class Features {
   private Features() {}
 
   static void install(Server server) {
+    PidFile.register(server);
     InfoCommand.register(server);
     PubSub pubSub = PubSub.register(server);
     ConnectionCommands.register(server, pubSub);

@@ -128,8 +128,7 @@ public final class Server {
       configFile = ConfigLoader.load(config, arguments);
       keyspace.open();
       network.listen(anyFreePort);
-      settings.writePidFile(log);
-      lifecycle.onClose(settings::removePidFile);
+
       lifecycle.start();
       cron();
       tidy();

@@ -10,7 +10,6 @@ import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import org.jspecify.annotations.Nullable;
 
 /** The settings that belong to no one feature. */
 public final class ServerSettings {
@@ -18,13 +17,11 @@ public final class ServerSettings {
   private final Setting<String> logFile;
   private final Setting<Path> directory;
   private final Setting<Integer> hz;
-  private final Setting<String> pidFile;
-  private @Nullable Path writtenPidFile;
 
   ServerSettings(Config config) {
     logLevel = config.choice("loglevel", Log.Level.NOTICE);
     logFile = config.text("logfile", "").immutable();
-    pidFile = config.text("pidfile", "").immutable();
+
     hz = config.integer("hz", 10, 0, Integer.MAX_VALUE);
     directory =
         config
@@ -46,9 +43,14 @@ public final class ServerSettings {
     return Math.clamp(hz.get(), 1, 500);
   }
 
+  /** The file that a setting names. */
+  public Path resolve(String setting) {
+    return directory().resolve(ConfigLoader.toPath(setting));
+  }
+
   private Path parseDirectory(String text) {
     try {
-      Path path = directory().resolve(ConfigLoader.toPath(text)).toRealPath();
+      Path path = resolve(text).toRealPath();
       if (!Files.isDirectory(path)) {
         throw new ConfigException("Not a directory");
       }
@@ -65,32 +67,12 @@ public final class ServerSettings {
     }
     try {
       Files.writeString(
-          directory().resolve(ConfigLoader.toPath(logFile.get())),
+          resolve(logFile.get()),
           line + "\n",
           StandardOpenOption.CREATE,
           StandardOpenOption.APPEND);
     } catch (IOException e) {
       System.err.println(line + " (not written to the log file: " + e + ")");
-    }
-  }
-
-  /** As in Redis, the server runs on without the file. */
-  void writePidFile(Log log) {
-    if (!pidFile.get().isEmpty()) {
-      try {
-        writtenPidFile =
-            Files.writeString(
-                directory().resolve(ConfigLoader.toPath(pidFile.get())),
-                ProcessHandle.current().pid() + "\n");
-      } catch (IOException e) {
-        log.warning("Could not write the pidfile: " + e);
-      }
-    }
-  }
-
-  void removePidFile() {
-    if (writtenPidFile != null) {
-      writtenPidFile.toFile().delete();
     }
   }
 }

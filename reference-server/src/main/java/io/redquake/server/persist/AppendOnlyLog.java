@@ -75,6 +75,10 @@ final class AppendOnlyLog {
     onHealthChange.run();
   }
 
+  LogFolder readFolder() throws IOException {
+    return new LogFolder(settings);
+  }
+
   /** Goes on with a log that has just been loaded. */
   void resume(LogFolder folder) throws IOException {
     if (folder.manifest().increments().isEmpty()) {
@@ -199,7 +203,7 @@ final class AppendOnlyLog {
   private void startRewrite() throws IOException {
     scheduled = false;
     server.propagation().restartStream();
-    LogFolder folder = complete != null ? complete : new LogFolder(settings);
+    LogFolder folder = complete != null ? complete : readFolder();
     Part increment = folder.nextIncrement();
     if (complete != null) {
       // Only the last file of a log may end early, so this one is synced before there is another.

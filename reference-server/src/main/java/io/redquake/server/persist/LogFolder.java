@@ -67,6 +67,11 @@ final class LogFolder {
     return folder.resolve(part.name());
   }
 
+  /** In the order of loading. */
+  List<Path> listedFiles() {
+    return manifest.parts().stream().map(this::path).toList();
+  }
+
   Part nextBase(boolean asDump) {
     return manifest.nextBase(logName, asDump);
   }
@@ -113,7 +118,7 @@ final class LogFolder {
   }
 
   private List<Found> unlistedFiles() throws IOException {
-    List<Path> listed = manifest.parts().stream().map(this::path).toList();
+    List<Path> listed = listedFiles();
     List<Found> unlisted = new ArrayList<>();
     for (Path file : files()) {
       Matcher name = partName.matcher(file.getFileName().toString());

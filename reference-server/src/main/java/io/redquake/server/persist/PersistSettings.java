@@ -3,7 +3,6 @@ package io.redquake.server.persist;
 import io.redquake.server.ServerSettings;
 import io.redquake.server.config.Config;
 import io.redquake.server.config.ConfigException;
-import io.redquake.server.config.ConfigLoader;
 import io.redquake.server.config.Setting;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -67,20 +66,16 @@ final class PersistSettings {
   }
 
   Path dumpFile() {
-    return inDirectory(dumpName);
+    return server.resolve(dumpName.get());
   }
 
   Path logFolder() {
-    return inDirectory(logFolderName);
+    return server.resolve(logFolderName.get());
   }
 
   /** The one file that was the whole log before Redis 7. Its name starts those of the parts. */
   Path singleLogFile() {
-    return inDirectory(logName);
-  }
-
-  private Path inDirectory(Setting<String> name) {
-    return server.directory().resolve(ConfigLoader.toPath(name.get()));
+    return server.resolve(logName.get());
   }
 
   private static Setting<String> fileName(Config config, String setting, String initial) {
@@ -95,7 +90,8 @@ final class PersistSettings {
   }
 
   private static List<SavePoint> parseSavePoints(String text) {
-    if (!text.matches("\\s*([1-9]\\d{0,14}\\s+\\d{1,18}(\\s+|$))*")) {
+    // Possessive, since a repeated group that can backtrack takes stack for each pair.
+    if (!text.matches("\\s*+(?:[1-9]\\d{0,14}\\s++\\d{1,18}(?:\\s++|$))*+")) {
       throw new ConfigException("Invalid save parameters");
     }
     String[] numbers = text.strip().split("\\s+", -1);

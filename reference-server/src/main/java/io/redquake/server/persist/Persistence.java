@@ -10,13 +10,8 @@ import static io.redquake.server.dispatch.Flags.STALE;
 
 import io.redquake.server.Lifecycle;
 import io.redquake.server.Server;
-import io.redquake.server.base.CommandException;
 import io.redquake.server.config.ConfigException;
-import io.redquake.server.dispatch.Call;
-import io.redquake.server.dispatch.Client;
 import io.redquake.server.dispatch.CommandTable;
-import io.redquake.server.dispatch.Link;
-import io.redquake.server.dispatch.Propagation;
 import io.redquake.server.script.Libraries;
 import io.redquake.server.store.Keyspace;
 import java.io.IOException;
@@ -28,27 +23,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Plugs the dump file and the log into a server, and decides what is loaded at its start. */
 public final class Persistence {
-  private interface Load {
-    void run() throws IOException;
-  }
 
   private final Server server;
   private final Keyspace keyspace;
-  private final Libraries libraries;
+
   private final PersistSettings settings;
   private final Images images;
   private final Saves saves;
   private final AppendOnlyLog log;
-  private boolean loadingFiles;
+  private final Loader loader;
 
   private Persistence(Server server, Libraries libraries) {
     this.server = server;
     this.keyspace = server.keyspace();
-    this.libraries = libraries;
+
     settings = new PersistSettings(server.config(), server.settings());
     images = new Images(server, settings, libraries);
     saves = new Saves(server, settings, images, this::updateRefusal);
     log = new AppendOnlyLog(server, settings, images, this::updateRefusal);
+    loader = new Loader(server, libraries, settings, saves);
   }
 
   public static Persistence register(Server server, Libraries libraries) {
@@ -66,17 +59,7 @@ public final class Persistence {
     family.add("bgsave", -1, administrative, saves::backgroundSave);
     family.add("bgrewriteaof", 1, administrative, log::backgroundRewrite);
     family.add("lastsave", 1, LOADING | STALE | FAST, saves::lastSave);
-    server
-        .debug()
-        .add(
-            "reload",
-            -2,
-            "[NOSAVE] [NOFLUSH] [MERGE] Save the dump file and load it.",
-            this::reload);
-    server.debug().add("loadaof", 2, "Forget all data and replay the log.", this::reloadLog);
-    server
-        .debug()
-        .add("power-loss", -2, "[REPORT] Discard what is not fsynced, and halt.", this::losePower);
+    new RecoveryDebugCommands(server, loader, saves, log).register();
   }
 
   private void addHooks() {
@@ -105,19 +88,19 @@ public final class Persistence {
   private void start() {
     try {
       if (!settings.appendOnly.get()) {
-        whileLoading(this::loadDumpIfAny);
+        loadDumpIfAny();
         return;
       }
-      LogFolder folder = new LogFolder(settings);
+      LogFolder folder = log.readFolder();
       folder.refuseUnlistedData();
       if (!folder.isEmpty()) {
-        whileLoading(() -> replay(folder));
+        loader.replay(folder.listedFiles());
         log.resume(folder);
       } else if (Files.exists(settings.singleLogFile())) {
-        whileLoading(() -> replay(List.of(settings.singleLogFile())));
+        loader.replay(List.of(settings.singleLogFile()));
       } else {
         // Redis would start empty here, and later save that over the dump.
-        whileLoading(this::loadDumpIfAny);
+        loadDumpIfAny();
       }
       log.makeDurable();
     } catch (DamagedFileException e) {
@@ -131,33 +114,10 @@ public final class Persistence {
     }
   }
 
-  private void whileLoading(Load load) throws IOException {
-    long start = System.nanoTime();
-    keyspace.setLoading(true);
-    loadingFiles = true;
-    try {
-      load.run();
-    } finally {
-      keyspace.setLoading(false);
-      loadingFiles = false;
-    }
-    saves.markSaved();
-    long millis = (System.nanoTime() - start) / 1_000_000;
-    server.log().notice("Loaded " + keyspace.keyCount() + " keys in " + millis + " ms");
-  }
-
   private void loadDumpIfAny() throws IOException {
     if (Files.exists(settings.dumpFile())) {
-      new DumpLoader(server, libraries, false).load(settings.dumpFile());
+      loader.loadOwnDump(false);
     }
-  }
-
-  private void replay(LogFolder folder) throws IOException {
-    replay(folder.manifest().parts().stream().map(folder::path).toList());
-  }
-
-  private void replay(List<Path> files) throws IOException {
-    new LogReplay(server, libraries, settings.loadTruncated.get()).load(files);
   }
 
   private boolean prepareShutdown(Lifecycle.Save save) {
@@ -183,7 +143,7 @@ public final class Persistence {
 
   /** As in Redis, the dump file is emptied too, so that a crash does not bring the keys back. */
   private void afterFlushAll() {
-    if (loadingFiles) {
+    if (loader.isRunning()) {
       return;
     }
     images.cancel(Images.Purpose.DUMP);
@@ -206,103 +166,16 @@ public final class Persistence {
   public void replaceData(Path dump) throws IOException {
     images.cancel();
     log.stop();
-    forgetData();
+    loader.forgetData();
     try {
-      whileLoading(() -> new DumpLoader(server, libraries, true).load(dump));
+      loader.loadPrimarysDump(dump);
     } catch (IOException | OutOfMemoryError e) {
-      forgetData();
+      loader.forgetData();
       throw new IOException(e.getMessage(), e);
     } finally {
       // The files on disk stay those of the old data until there are whole new ones.
       keyspace.addDirty(keyspace.keyCount() + 1);
       log.followSetting();
-    }
-  }
-
-  private void forgetData() {
-    keyspace.flushAll();
-    libraries.clear();
-  }
-
-  private static void requireOnItsOwn(Call call) {
-    if (!call.client().mayBlock()) {
-      throw new CommandException("ERR Data cannot be loaded inside a transaction or a script");
-    }
-  }
-
-  private void reload(Call call) {
-    requireOnItsOwn(call);
-    boolean save = true;
-    boolean flush = true;
-    boolean merge = false;
-    for (int i = 2; i < call.count(); i++) {
-      if (call.is(i, "nosave")) {
-        save = false;
-      } else if (call.is(i, "noflush")) {
-        flush = false;
-      } else if (call.is(i, "merge")) {
-        merge = true;
-      } else {
-        throw new CommandException(
-            "ERR DEBUG RELOAD only supports the MERGE, NOFLUSH and NOSAVE options.");
-      }
-    }
-    if (save && !saves.saveNow()) {
-      throw new CommandException("ERR Saving failed; the server's log says why");
-    }
-    DumpLoader loader = new DumpLoader(server, libraries, false).merging(merge);
-    loadAgain(call, flush, () -> loader.load(settings.dumpFile()));
-  }
-
-  private void reloadLog(Call call) {
-    requireOnItsOwn(call);
-    try {
-      log.makeDurable();
-      LogFolder folder = new LogFolder(settings);
-      loadAgain(call, true, () -> replay(folder));
-    } catch (IOException e) {
-      throw new CommandException("ERR " + e.getMessage());
-    }
-  }
-
-  private void loadAgain(Call call, boolean flush, Load load) {
-    if (flush) {
-      forgetData();
-    }
-    try {
-      server.propagation().setTargets(0);
-      whileLoading(load);
-    } catch (IOException e) {
-      throw new CommandException(
-          "ERR Error trying to load the RDB or AOF files. " + e.getMessage());
-    } finally {
-      server.propagation().setTargets(Propagation.TO_ALL);
-    }
-    call.reply().ok();
-  }
-
-  /** Dumps and bases get their names only once they are synced, so the log's end is all to lose. */
-  private void losePower(Call call) {
-    boolean report = call.count() == 3 && call.is(2, "report");
-    if (call.count() > 2 && !report) {
-      throw CommandException.syntax();
-    }
-    for (Client client : server.clients().all()) {
-      Link link = client.link();
-      // Replies that have yet to leave may acknowledge what is about to be lost.
-      if (link != null && !(report && client.equals(call.client()) && link.unsentBytes() == 0)) {
-        link.close();
-      }
-    }
-    server.lifecycle().halt();
-    try {
-      LogFile.Loss loss = log.writer().discardUnsynced();
-      server.log().warning("Power loss: discarded " + loss.bytes() + " bytes that were not synced");
-      call.reply().array(2);
-      call.reply().integer(loss.bytes());
-      call.reply().integer(loss.ageMillis());
-    } catch (IOException e) {
-      throw new CommandException("ERR Cutting the append-only file back failed: " + e);
     }
   }
 }

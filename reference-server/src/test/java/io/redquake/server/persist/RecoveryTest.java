@@ -186,6 +186,12 @@ class RecoveryTest {
   }
 
   @Test
+  void replayingALogThatIsNotThereKeepsTheData() {
+    assertThat(session("", "SET a 1", "DEBUG LOADAOF", "GET a"))
+        .containsExactly("OK", "-ERR There is no append-only file to load", "1");
+  }
+
+  @Test
   void theSingleFileOfRedis6IsTakenOver() throws IOException {
     Files.writeString(folder.resolve("appendonly.aof"), "*2\r\n$4\r\nINCR\r\n$1\r\na\r\n");
     assertThat(session(LOG, "INCR a")).containsExactly(2L);
