@@ -61,17 +61,13 @@ final class CommandThread {
   }
 
   /**
-   * Stops as on SIGTERM, from any thread. A load is given up. With {@code force} a busy script is
-   * too, and a failed save is no obstacle. Half of either is never saved.
+   * Stops as on SIGTERM, from any thread. With {@code force} a failed save is no obstacle, and a
+   * busy script is given up without a save.
    */
   void requestStop(boolean force) {
-    server
-        .loop()
-        .whileBusy(() -> {
-          if (force || server.keyspace().isLoading()) {
-            server.lifecycle().shutDown(Lifecycle.Save.NEVER, true);
-          }
-        });
+    if (force) {
+      server.loop().whileBusy(() -> server.lifecycle().shutDown(Lifecycle.Save.NEVER, true));
+    }
     server.loop().submit(() -> server.lifecycle().shutDown(Lifecycle.Save.IF_CONFIGURED, force));
   }
 }

@@ -11,27 +11,18 @@ import io.redquake.server.base.Slice;
 import io.redquake.server.dispatch.Call;
 import io.redquake.server.dispatch.Client;
 import io.redquake.server.dispatch.Command;
-import io.redquake.server.dispatch.Link;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
-import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
-/** CLIENT: naming, listing, pausing and ending connections. */
+/** CLIENT, with those of its subcommands that change a connection or hold it back. */
 public final class ClientCommands {
   private final Server server;
-  private final PubSub pubSub;
 
-  private ClientCommands(Server server, PubSub pubSub) {
+  private ClientCommands(Server server) {
     this.server = server;
-    this.pubSub = pubSub;
   }
 
   public static void register(Server server, PubSub pubSub) {
-    ClientCommands clients = new ClientCommands(server, pubSub);
+    ClientCommands clients = new ClientCommands(server);
+    ClientList list = new ClientList(server, pubSub);
     Command client = server.commands().family("connection").container("client");
     int own = NO_SCRIPT | LOADING | STALE;
     int admin = own | ADMIN;
@@ -39,10 +30,10 @@ public final class ClientCommands {
         .sub("id", 2, own, call -> call.reply().integer(call.client().id()))
         .help("", "The id of this connection.");
     client
-        .sub("info", 2, own, call -> call.reply().verbatim(clients.describe(call.client())))
+        .sub("info", 2, own, call -> call.reply().verbatim(list.describe(call.client())))
         .help("", "Describe this connection.");
     client
-        .sub("list", -2, admin, clients::list)
+        .sub("list", -2, admin, list::list)
         .help("[TYPE <type> | ID <id> ...]", "Describe connections.");
     client.sub("getname", 2, own, ClientCommands::getName).help("", "The name of this connection.");
     client.sub("setname", 3, own, ClientCommands::setName).help("<name>", "Name this connection.");
@@ -59,7 +50,7 @@ public final class ClientCommands {
         .sub("no-evict", 3, admin, call -> call.client().labels().noEvict = toggle(call))
         .help("ON|OFF", "Exempt this connection from maxmemory-clients.");
     client
-        .sub("kill", -3, admin, clients::kill)
+        .sub("kill", -3, admin, call -> ClientKill.kill(call, server.clients()))
         .help("<ip:port> | ID|ADDR|LADDR|TYPE|USER|SKIPME <value> ...", "Close connections.");
     client
         .sub("unblock", -3, admin, clients::unblock)
@@ -119,149 +110,6 @@ public final class ClientCommands {
     }
   }
 
-  private void list(Call call) {
-    List<Client> listed = server.clients().all();
-    if (call.count() == 4 && call.is(2, "type")) {
-      listed.removeIf(ofType(call, 3).negate());
-    } else if (call.count() > 3 && call.is(2, "id")) {
-      listed.clear();
-      for (int i = 3; i < call.count(); i++) {
-        Client client = server.clients().find(call.longAt(i, "ERR Invalid client ID"));
-        if (client != null) {
-          listed.add(client);
-        }
-      }
-    } else if (call.count() != 2) {
-      throw CommandException.syntax();
-    }
-    call.reply().verbatim(listed.stream().map(this::describe).collect(Collectors.joining()));
-  }
-
-  private static Predicate<Client> ofType(Call call, int index) {
-    return switch (call.text(index).toLowerCase(Locale.ROOT)) {
-      case "normal" -> client -> client.subscriptions() == 0 && client.role() == Client.Role.NORMAL;
-      case "pubsub" -> client -> client.subscriptions() > 0;
-      case "replica", "slave" -> client -> client.role() == Client.Role.REPLICA;
-      case "master" -> _ -> false;
-      default ->
-          throw new CommandException("ERR Unknown client type '" + call.excerpt(index) + "'");
-    };
-  }
-
-  private String describe(Client client) {
-    Link link = linkOf(client);
-    long now = System.currentTimeMillis();
-    Command last = client.lastCommand();
-    return String.join(
-        " ",
-        "id=" + client.id(),
-        "addr=" + link.remoteAddress(),
-        "laddr=" + link.localAddress(),
-        "fd=-1",
-        "name=" + client.labels().name,
-        "age=" + (now - client.createdMillis()) / 1_000,
-        "idle=" + (now - link.lastActiveMillis()) / 1_000,
-        "flags=" + flags(client),
-        "db=" + client.db().index(),
-        "sub=" + pubSub.channels.countOf(client),
-        "psub=" + pubSub.patterns.countOf(client),
-        "ssub=" + pubSub.shardChannels.countOf(client),
-        "multi=" + (client.isInMulti() ? client.transaction().size() : -1),
-        "qbuf=" + link.unreadBytes(),
-        "qbuf-free=0 argv-mem=0",
-        "multi-mem=" + client.transaction().heapBytes(),
-        "obl=0 oll=0",
-        "omem=" + link.unsentBytes(),
-        "tot-mem=" + link.heapBytes(),
-        "events=r",
-        "cmd=" + (last == null ? "NULL" : last.name()),
-        "user=default redir=-1",
-        "resp=" + (client.reply().isResp3() ? 3 : 2),
-        "lib-name=" + client.labels().libraryName,
-        "lib-ver=" + client.labels().libraryVersion + "\n");
-  }
-
-  private static String flags(Client client) {
-    String flags =
-        String.join(
-            "",
-            client.isMonitor() ? "O" : "",
-            client.role() == Client.Role.REPLICA ? "S" : "",
-            client.subscriptions() > 0 ? "P" : "",
-            client.isInMulti() ? "x" : "",
-            client.isBlocked() ? "b" : "",
-            client.watcher().isTouched() ? "d" : "",
-            linkOf(client).isUnixSocket() ? "U" : "",
-            client.labels().noEvict ? "e" : "",
-            client.isNoTouch() ? "T" : "");
-    return flags.isEmpty() ? "N" : flags;
-  }
-
-  private static Link linkOf(Client client) {
-    return Objects.requireNonNull(client.link());
-  }
-
-  private void kill(Call call) {
-    List<Client> victims = server.clients().all();
-    if (call.count() == 3) {
-      victims.removeIf(client -> !linkOf(client).remoteAddress().equals(call.text(2)));
-      if (victims.isEmpty()) {
-        throw new CommandException("ERR No such client");
-      }
-      call.reply().ok();
-    } else {
-      victims.removeIf(killFilter(call).negate());
-      call.reply().integer(victims.size());
-    }
-    for (Client victim : victims) {
-      if (victim.id() == call.client().id()) {
-        linkOf(victim).closeAfterReply();
-      } else {
-        linkOf(victim).close();
-      }
-    }
-  }
-
-  private static Predicate<Client> killFilter(Call call) {
-    if (call.count() % 2 != 0) {
-      throw CommandException.syntax();
-    }
-    Map<String, Predicate<Client>> filters = new HashMap<>();
-    filters.put("skipme", client -> client.id() != call.client().id());
-    for (int i = 2; i < call.count(); i += 2) {
-      String option = call.text(i).toLowerCase(Locale.ROOT);
-      filters.put(option, killFilter(call, option, i + 1));
-    }
-    return client -> filters.values().stream().allMatch(filter -> filter.test(client));
-  }
-
-  private static Predicate<Client> killFilter(Call call, String option, int index) {
-    String value = call.text(index);
-    return switch (option) {
-      case "id" -> {
-        long id =
-            call.longBetween(index, 1, Long.MAX_VALUE, "ERR client-id should be greater than 0");
-        yield client -> client.id() == id;
-      }
-      case "type" -> ofType(call, index);
-      case "addr" -> client -> linkOf(client).remoteAddress().equals(value);
-      case "laddr" -> client -> linkOf(client).localAddress().equals(value);
-      case "user" -> {
-        if (!value.equals("default")) {
-          throw new CommandException("ERR No such user '" + call.excerpt(index) + "'");
-        }
-        yield _ -> true;
-      }
-      case "skipme" -> {
-        if (!call.is(index, "yes") && !call.is(index, "no")) {
-          throw CommandException.syntax();
-        }
-        yield client -> value.equalsIgnoreCase("no") || client.id() != call.client().id();
-      }
-      default -> throw CommandException.syntax();
-    };
-  }
-
   private void unblock(Call call) {
     if (call.count() > 4) {
       throw call.subcommandSyntax();
@@ -285,20 +133,9 @@ public final class ClientCommands {
     if (!all && !call.is(3, "write")) {
       throw new CommandException("ERR CLIENT PAUSE mode must be WRITE or ALL");
     }
-    long millis = timeoutMillis(call, 2);
+    long millis = call.timeoutMillisAt(2);
     server.dispatcher().pause().begin(System.currentTimeMillis() + millis, all);
     call.reply().ok();
-  }
-
-  public static long timeoutMillis(Call call, int index) {
-    long millis = call.longAt(index, "ERR timeout is not an integer or out of range");
-    if (millis < 0) {
-      throw new CommandException("ERR timeout is negative");
-    }
-    if (millis > Long.MAX_VALUE - System.currentTimeMillis()) {
-      throw new CommandException("ERR timeout is out of range");
-    }
-    return millis;
   }
 
   private void unpause(Call call) {

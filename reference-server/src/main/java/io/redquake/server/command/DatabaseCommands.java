@@ -72,9 +72,8 @@ public final class DatabaseCommands {
     server.lifecycle().flushedAll();
   }
 
-  /** SYNC and ASYNC are alike: the collector frees the memory. */
   private static void flush(Call call, Runnable flush) {
-    if (call.count() > 2 || (call.count() == 2 && !call.is(1, "sync") && !call.is(1, "async"))) {
+    if (!call.endsWithFlushMode(1)) {
       throw CommandException.syntax();
     }
     flush.run();

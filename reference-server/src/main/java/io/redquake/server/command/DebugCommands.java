@@ -29,10 +29,7 @@ public final class DebugCommands {
       return;
     }
     Subcommand subcommand = subcommands.get(call.text(1).toLowerCase(Locale.ROOT));
-    if (subcommand == null
-        || (subcommand.arity > 0
-            ? call.count() != subcommand.arity
-            : call.count() < -subcommand.arity)) {
+    if (subcommand == null || !Command.accepts(subcommand.arity, call.count())) {
       throw call.subcommandSyntax();
     }
     subcommand.handler.handle(call);

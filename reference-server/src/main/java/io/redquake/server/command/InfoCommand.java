@@ -6,6 +6,7 @@ import static io.redquake.server.dispatch.Flags.STALE;
 import io.redquake.server.Server;
 import io.redquake.server.config.ConfigLoader;
 import io.redquake.server.dispatch.Call;
+import io.redquake.server.dispatch.Client;
 import io.redquake.server.dispatch.Command;
 import io.redquake.server.dispatch.CommandStats;
 import io.redquake.server.dispatch.Stats;
@@ -105,6 +106,7 @@ public final class InfoCommand {
   private void clients(InfoSections.Fields fields) {
     fields
         .add("connected_clients", server.clients().size())
+        .add("blocked_clients", server.clients().all().stream().filter(Client::isBlocked).count())
         .add("maxclients", server.network().settings().maxClients.get());
   }
 

@@ -1,6 +1,5 @@
 package io.redquake.server.dispatch;
 
-import io.redquake.server.store.Keyspace;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +14,6 @@ public final class Admission {
     @Nullable String refusal(Command command);
   }
 
-  private final Keyspace keyspace;
   private final Clients clients;
   private Supplier<@Nullable String> memoryCheck = () -> null;
   private Predicate<Client> protection = client -> false;
@@ -26,8 +24,7 @@ public final class Admission {
   private @Nullable String busyRefusal;
   private @Nullable Interceptor interceptor;
 
-  Admission(Keyspace keyspace, Clients clients) {
-    this.keyspace = keyspace;
+  Admission(Clients clients) {
     this.clients = clients;
   }
 
@@ -98,7 +95,7 @@ public final class Admission {
     if (client.inMulti && command.has(Flags.NO_MULTI)) {
       return "ERR Command not allowed inside a transaction";
     }
-    if (busyRefusal == null && !keyspace.isLoading()) {
+    if (busyRefusal == null) {
       String full = memoryCheck.get();
       outOfMemory = full != null;
       boolean queues = client.inMulti && !command.has(Flags.NOT_QUEUED);
@@ -123,9 +120,7 @@ public final class Admission {
             || (command.name().equals("exec") && !client.transaction.allHave(Flags.STALE)))) {
       return staleRefusal;
     }
-    if (keyspace.isLoading() && !command.has(Flags.LOADING)) {
-      return "LOADING Redis is loading the dataset in memory";
-    }
+
     if (busyRefusal != null && !command.has(Flags.ALLOW_BUSY)) {
       return busyRefusal;
     }

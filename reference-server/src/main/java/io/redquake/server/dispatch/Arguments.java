@@ -177,4 +177,21 @@ public class Arguments {
       target.bulk(buffer, offset(i), length(i));
     }
   }
+
+  /** A timeout that can be added to the time of day. */
+  public final long timeoutMillisAt(int index) {
+    long millis = longAt(index, "ERR timeout is not an integer or out of range");
+    if (millis < 0) {
+      throw new CommandException("ERR timeout is negative");
+    }
+    if (millis > Long.MAX_VALUE - System.currentTimeMillis()) {
+      throw new CommandException("ERR timeout is out of range");
+    }
+    return millis;
+  }
+
+  /** Whether the words end at {@code index}, or with SYNC or ASYNC there. Both free at once. */
+  public final boolean endsWithFlushMode(int index) {
+    return count == index || (count == index + 1 && (is(index, "sync") || is(index, "async")));
+  }
 }

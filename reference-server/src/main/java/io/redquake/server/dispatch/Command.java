@@ -116,6 +116,10 @@ public final class Command {
   }
 
   public boolean accepts(int words) {
+    return accepts(arity, words);
+  }
+
+  public static boolean accepts(int arity, int words) {
     return arity > 0 ? words == arity : words >= -arity;
   }
 

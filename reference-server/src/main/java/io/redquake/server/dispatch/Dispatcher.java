@@ -50,7 +50,7 @@ public final class Dispatcher {
     this.propagation = propagation;
     this.stats = stats;
     this.log = log;
-    admission = new Admission(keyspace, clients);
+    admission = new Admission(clients);
     pause = new Pause(keyspace);
     slowLog = new SlowLog(config);
     latency = new LatencyMonitor(config);
@@ -158,6 +158,17 @@ public final class Dispatcher {
       client.executingTransaction = false;
       client.endTransaction();
     }
+  }
+
+  /** Ends a blocked command that will not run again: with {@code error}, or as it has replied. */
+  public void endBlocked(Client client, Command command, @Nullable String error) {
+    stats.commands++;
+    command.stats.calls++;
+    if (error != null) {
+      command.stats.failed++;
+      client.reply().error(error);
+    }
+    client.unblock();
   }
 
   /** Logs what has changed outside any command, and runs what waited for that. */

@@ -17,7 +17,7 @@ public final class Flags {
   public static final int NO_SCRIPT = 1 << 5;
   public static final int BLOCKING = 1 << 6;
 
-  /** Allowed while data is loaded. */
+  /** Redis allows it while data is loaded. Here connections wait for that. */
   public static final int LOADING = 1 << 7;
 
   public static final int STALE = 1 << 8;

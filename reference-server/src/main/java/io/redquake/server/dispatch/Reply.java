@@ -49,6 +49,11 @@ public final class Reply {
   /** {@code text} begins with the error's code. It counts in the error statistics. */
   public void error(String text) {
     stats.countError(text);
+    countedError(text);
+  }
+
+  /** An error that the statistics have already. */
+  public void countedError(String text) {
     line('-', text);
   }
 
@@ -110,8 +115,15 @@ public final class Reply {
 
   /** Text for a person: a verbatim string in RESP3. */
   public void verbatim(String text) {
+    verbatim("txt", text);
+  }
+
+  /** {@code format} has three characters. */
+  public void verbatim(String format, String text) {
     if (resp3) {
-      out.header('=', text.length() + 4L).raw(("txt:" + text).getBytes(ISO_8859_1)).raw(LINE_END);
+      out.header('=', text.length() + 4L)
+          .raw((format + ":" + text).getBytes(ISO_8859_1))
+          .raw(LINE_END);
     } else {
       bulk(text);
     }
@@ -121,7 +133,7 @@ public final class Reply {
     if (resp3) {
       line('(', digits);
     } else {
-      bulk(digits);
+      bulk(oneLine(digits));
     }
   }
 
@@ -187,7 +199,11 @@ public final class Reply {
   }
 
   private void line(char type, String text) {
-    marker(type).raw(text.replace('\r', ' ').replace('\n', ' ').getBytes(ISO_8859_1)).raw(LINE_END);
+    marker(type).raw(oneLine(text).getBytes(ISO_8859_1)).raw(LINE_END);
+  }
+
+  private static String oneLine(String text) {
+    return text.replace('\r', ' ').replace('\n', ' ');
   }
 
   private RespWriter marker(char type) {

@@ -22,8 +22,6 @@ public final class Doubles {
   };
   private static final double LARGEST_PLAIN_INTEGER = 0x1p62;
 
-  private static final MathContext SEVENTEEN_DIGITS = new MathContext(17, RoundingMode.HALF_EVEN);
-
   private Doubles() {}
 
   /** Reads a score or weight. Returns NaN for anything else, or a number out of range. */
@@ -113,14 +111,18 @@ public final class Doubles {
     return Arrays.copyOf(text, write(value, text, 0));
   }
 
-  /** As C's {@code %.17g}. */
-  public static byte[] toSeventeenDigits(double value) {
-    if (!Double.isFinite(value) || (value == Math.rint(value) && Math.abs(value) < 1e17)) {
+  /** As C's {@code %.*g}, for up to 17 digits. */
+  public static byte[] toDigits(double value, int digits) {
+    if (!Double.isFinite(value)
+        || (value == Math.rint(value) && Math.abs(value) < Math.pow(10, digits))) {
       return toBytes(value);
     }
-    BigDecimal rounded = new BigDecimal(value).round(SEVENTEEN_DIGITS).stripTrailingZeros();
+    BigDecimal rounded =
+        new BigDecimal(value)
+            .round(new MathContext(digits, RoundingMode.HALF_EVEN))
+            .stripTrailingZeros();
     int exponent = rounded.precision() - rounded.scale() - 1;
-    if (exponent >= -4 && exponent < SEVENTEEN_DIGITS.getPrecision()) {
+    if (exponent >= -4 && exponent < digits) {
       return rounded.toPlainString().getBytes(ISO_8859_1);
     }
     String mantissa = rounded.scaleByPowerOfTen(-exponent).toPlainString();

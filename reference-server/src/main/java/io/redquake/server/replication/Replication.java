@@ -11,28 +11,26 @@ import static io.redquake.server.dispatch.Flags.STALE;
 
 import io.redquake.server.Server;
 import io.redquake.server.base.CommandException;
-import io.redquake.server.command.InfoSections;
 import io.redquake.server.config.Setting;
 import io.redquake.server.dispatch.Call;
 import io.redquake.server.dispatch.Client;
 import io.redquake.server.dispatch.CommandTable;
-import io.redquake.server.dispatch.Reply;
 import io.redquake.server.persist.Persistence;
 import io.redquake.server.replication.PrimaryConnection.Introduction;
 import io.redquake.server.replication.PrimaryConnection.Position;
 import io.redquake.server.replication.ReplicationSettings.Address;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The server's role: REPLICAOF, what that role refuses, and how ROLE and INFO show it. */
+/** The server's role: REPLICAOF, and what that role refuses. */
 public final class Replication {
   private final Server server;
   private final Persistence persistence;
   private final ReplicationSettings settings;
   private final Replicas replicas;
   private final Waits waits;
+  private final RoleReport report;
 
   /** Null on a primary. */
   private @Nullable Follower follower;
@@ -45,6 +43,7 @@ public final class Replication {
     settings = new ReplicationSettings(server.config());
     replicas = new Replicas(server, settings, persistence, this::onAcknowledgement);
     waits = new Waits(server, replicas);
+    report = new RoleReport(this, settings, replicas);
   }
 
   public static void register(Server server, Persistence persistence) {
@@ -62,7 +61,7 @@ public final class Replication {
     family.add("psync", -3, administrative | NO_MULTI, call -> sync(call, true));
     family.add(
         "replconf", -1, ADMIN | NO_SCRIPT | LOADING | STALE | ALLOW_BUSY, replicas::configure);
-    family.add("role", 1, NO_SCRIPT | LOADING | STALE | FAST, this::role);
+    family.add("role", 1, NO_SCRIPT | LOADING | STALE | FAST, report::role);
     server.commands().family("generic").add("wait", 3, 0, waits::waitForReplicas);
   }
 
@@ -75,7 +74,7 @@ public final class Replication {
             settings.maxLagSeconds)) {
       setting.onChange(this::updateRefusals);
     }
-    server.info().add("Replication", this::describe);
+    server.info().add("Replication", report::describe);
     server.info().add("Stats", fields -> fields.add("sync_full", replicas.fullSyncs()));
     server.lifecycle().onStart(this::everySecond);
     server.lifecycle().onClose(this::stopFollowing);
@@ -104,7 +103,16 @@ public final class Replication {
     return follower != null && follower.hasDiverged();
   }
 
-  private boolean isLinkUp() {
+  @Nullable Follower follower() {
+    return follower;
+  }
+
+  /** When the link to the primary was last seen up, or 0. */
+  long upMillis() {
+    return upMillis;
+  }
+
+  boolean isLinkUp() {
     return follower != null && follower.state() == Follower.State.CONNECTED;
   }
 
@@ -115,7 +123,7 @@ public final class Replication {
     if (following && settings.readOnly.get()) {
       ofWrites = "READONLY You can't write against a read only replica.";
     } else if (!following
-        && countsReplicas()
+        && settings.countsReplicas()
         && replicas.countGood() < settings.minReplicas.get()) {
       ofWrites = "NOREPLICAS Not enough good replicas to write.";
     }
@@ -125,10 +133,6 @@ public final class Replication {
             : null;
     server.dispatcher().admission().setRoleRefusals(ofWrites, ofStaleData);
     server.keyspace().setFollowing(following, settings.readOnly.get());
-  }
-
-  private boolean countsReplicas() {
-    return settings.minReplicas.get() > 0 && settings.maxLagSeconds.get() > 0;
   }
 
   private void sync(Call call, boolean knowsOffsets) {
@@ -199,90 +203,9 @@ public final class Replication {
     }
   }
 
-  private Position position() {
+  Position position() {
     return follower != null
         ? follower.position()
         : new Position(replicas.historyId(), replicas.offset());
-  }
-
-  private void role(Call call) {
-    Reply reply = call.reply();
-    Optional<Address> primary = settings.primary.get();
-    if (follower != null && primary.isPresent()) {
-      reply.array(5);
-      reply.bulk("slave");
-      reply.bulk(primary.get().host());
-      reply.integer(primary.get().port());
-      reply.bulk(follower.state().name().toLowerCase(Locale.ROOT));
-      reply.integer(isLinkUp() ? position().offset() : -1);
-      return;
-    }
-    List<Replica> online =
-        replicas.attached().stream().filter(each -> each.state == Replica.State.ONLINE).toList();
-    reply.array(3);
-    reply.bulk("master");
-    reply.integer(replicas.offset());
-    reply.array(online.size());
-    for (Replica replica : online) {
-      reply.array(3);
-      reply.bulk(replica.host);
-      reply.bulk(replica.port);
-      reply.bulk(Math.max(0, replica.acknowledgedOffset));
-    }
-  }
-
-  private void describe(InfoSections.Fields fields) {
-    fields.add("role", follower == null ? "master" : "slave");
-    Optional<Address> primary = settings.primary.get();
-    if (follower != null && primary.isPresent()) {
-      describeLink(fields, follower, primary.get());
-    }
-    List<Replica> attached = replicas.attached();
-    fields.add("connected_slaves", attached.size());
-    if (countsReplicas()) {
-      fields.add("min_slaves_good_slaves", replicas.countGood());
-    }
-    for (int i = 0; i < attached.size(); i++) {
-      fields.add("slave" + i, describe(attached.get(i)));
-    }
-    fields
-        .add("master_failover_state", "no-failover")
-        .add("master_replid", position().historyId())
-        .add("master_repl_offset", position().offset())
-        .add("repl_backlog_active", false);
-  }
-
-  private void describeLink(InfoSections.Fields fields, Follower link, Address primary) {
-    long now = System.currentTimeMillis();
-    fields
-        .add("master_host", primary.host())
-        .add("master_port", primary.port())
-        .add("master_link_status", isLinkUp() ? "up" : "down")
-        .add("master_last_io_seconds_ago", isLinkUp() ? (now - link.heardMillis()) / 1_000 : -1)
-        .add("master_sync_in_progress", link.state() == Follower.State.SYNC)
-        .add("slave_repl_offset", link.position().offset());
-    if (!isLinkUp()) {
-      fields.add("master_link_down_since_seconds", upMillis == 0 ? -1 : (now - upMillis) / 1_000);
-    }
-    fields
-        .add("slave_priority", settings.priority.get())
-        .add("slave_read_only", settings.readOnly.get())
-        .add("replica_announced", true);
-  }
-
-  private static String describe(Replica replica) {
-    String state =
-        switch (replica.state) {
-          case ONLINE -> "online";
-          case RECEIVING_DUMP -> "send_bulk";
-          default -> "wait_bgsave";
-        };
-    return "ip=%s,port=%s,state=%s,offset=%s,lag=%s"
-        .formatted(
-            replica.host,
-            replica.port,
-            state,
-            Math.max(0, replica.acknowledgedOffset),
-            replica.lagSeconds());
   }
 }

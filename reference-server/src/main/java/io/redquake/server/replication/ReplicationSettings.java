@@ -54,6 +54,11 @@ final class ReplicationSettings {
     maxLagSeconds = config.integer("min-replicas-max-lag", 10, 0, most).alias("min-slaves-max-lag");
   }
 
+  /** Whether writes need a number of replicas. */
+  boolean countsReplicas() {
+    return minReplicas.get() > 0 && maxLagSeconds.get() > 0;
+  }
+
   private static Optional<Address> parseAddress(String text) {
     if (text.isEmpty() || text.equalsIgnoreCase("no one")) {
       return Optional.empty();

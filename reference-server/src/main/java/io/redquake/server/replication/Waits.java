@@ -2,7 +2,6 @@ package io.redquake.server.replication;
 
 import io.redquake.server.Server;
 import io.redquake.server.base.CommandException;
-import io.redquake.server.command.ClientCommands;
 import io.redquake.server.dispatch.Call;
 import io.redquake.server.dispatch.Client;
 import io.redquake.server.dispatch.Command;
@@ -31,7 +30,7 @@ final class Waits {
               + " replicas are just local and are not propagated.");
     }
     long wanted = call.longAt(1);
-    long timeoutMillis = ClientCommands.timeoutMillis(call, 2);
+    long timeoutMillis = call.timeoutMillisAt(2);
     int count = replicas.countAtOrPast(replicas.offset());
     if (count >= wanted || !call.client().mayBlock()) {
       call.reply().integer(count);
@@ -76,12 +75,8 @@ final class Waits {
       abandon();
       if (error == null) {
         client.reply().integer(replicas.countAtOrPast(offset));
-      } else {
-        client.reply().error(error);
       }
-      command.stats().calls++;
-      server.stats().commands++;
-      client.unblock();
+      server.dispatcher().endBlocked(client, command, error);
       return true;
     }
   }

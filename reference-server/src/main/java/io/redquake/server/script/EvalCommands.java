@@ -98,7 +98,7 @@ final class EvalCommands {
   }
 
   private void flush(Call call) {
-    if (!Scripting.hasFlushMode(call)) {
+    if (!call.endsWithFlushMode(2)) {
       throw new CommandException("ERR SCRIPT FLUSH only support SYNC|ASYNC option");
     }
     scripting.requireIdle();

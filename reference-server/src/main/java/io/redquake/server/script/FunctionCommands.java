@@ -91,7 +91,7 @@ final class FunctionCommands {
     if (call.count() > 3) {
       throw call.subcommandSyntax();
     }
-    if (!Scripting.hasFlushMode(call)) {
+    if (!call.endsWithFlushMode(2)) {
       throw new CommandException("ERR FUNCTION FLUSH only supports SYNC|ASYNC option");
     }
     scripting.requireIdle();

@@ -1,8 +1,5 @@
 package io.redquake.server.script;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import io.redquake.protocol.resp.RespWriter;
 import io.redquake.server.dispatch.Reply;
 import io.redquake.server.script.lua.LuaStack;
 
@@ -49,7 +46,7 @@ final class LuaToReply {
     lua.getField(index, "err");
     String text = (lua.isString(-1) ? lua.toText(-1) : "ERR unknown error") + suffix;
     if (lua.getField(index, ReplyToLua.COUNTED) == LuaStack.BOOLEAN && lua.toBoolean(-1)) {
-      line(reply.writer(), '-', text);
+      reply.countedError(text);
     } else {
       reply.error(text);
     }
@@ -122,13 +119,7 @@ final class LuaToReply {
       case ERROR -> writeError(table, reply, "");
       case STATUS -> reply.status(lua.toText(content));
       case DOUBLE -> reply.number(lua.toNumber(content));
-      case BIG_NUMBER -> {
-        if (reply.isResp3()) {
-          line(reply.writer(), '(', lua.toText(content));
-        } else {
-          reply.bulk(oneLine(lua.toText(content)));
-        }
-      }
+      case BIG_NUMBER -> reply.bigNumber(lua.toText(content));
       case VERBATIM -> {
         return verbatim(content, reply);
       }
@@ -142,12 +133,7 @@ final class LuaToReply {
         || lua.getField(table, "string") != LuaStack.STRING) {
       return false;
     }
-    if (reply.isResp3()) {
-      String text = (lua.toText(-2) + "   ").substring(0, 3) + ":" + lua.toText(-1);
-      reply.writer().header('=', text.length()).raw((text + "\r\n").getBytes(ISO_8859_1));
-    } else {
-      reply.bulk(lua.toBytes(-1));
-    }
+    reply.verbatim((lua.toText(-2) + "   ").substring(0, 3), lua.toText(-1));
     return true;
   }
 
@@ -166,13 +152,5 @@ final class LuaToReply {
     } else {
       reply.endSet(mark, entries);
     }
-  }
-
-  private static void line(RespWriter out, char type, String text) {
-    out.raw((type + oneLine(text) + "\r\n").getBytes(ISO_8859_1));
-  }
-
-  private static String oneLine(String text) {
-    return text.replace('\r', ' ').replace('\n', ' ');
   }
 }

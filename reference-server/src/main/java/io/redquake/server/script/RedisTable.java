@@ -1,5 +1,7 @@
 package io.redquake.server.script;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.protocol.script.Sha1;
 import io.redquake.server.Server;
@@ -15,6 +17,7 @@ import io.redquake.server.script.lua.LuaStack;
 import io.redquake.server.script.lua.LuaVm;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The functions and constants of the {@code redis} table. */
@@ -22,6 +25,11 @@ final class RedisTable {
   private static final List<Log.Level> LOG_LEVELS =
       List.of(Log.Level.DEBUG, Log.Level.VERBOSE, Log.Level.NOTICE, Log.Level.WARNING);
   private static final String WRONG_ARGUMENTS = "ERR wrong number or type of arguments";
+
+  /** Only the first of a run is tried, which keeps the search linear. */
+  private static final Pattern OUTER_LINE_ENDS =
+      Pattern.compile("^[\r\n]++|(?<![\r\n])[\r\n]++\\z");
+
   private static final int KEPT_REPLY_BYTES = 64 * 1024;
 
   /** Whole numbers up to this are passed to commands as integers, as in Redis. */
@@ -202,7 +210,7 @@ final class RedisTable {
     StringJoiner message = new StringJoiner(" ");
     for (int i = 2; i <= lua.top(); i++) {
       if (lua.isString(i)) {
-        message.add(lua.toText(i));
+        message.add(new String(lua.toBytes(i), UTF_8));
       }
     }
     server.log().write(LOG_LEVELS.get(level), message.toString());
@@ -219,7 +227,10 @@ final class RedisTable {
 
   private static int errorReply(LuaStack lua) {
     String text = hasOneString(lua) ? lua.toText(1) : WRONG_ARGUMENTS;
-    ReplyToLua.pushError(lua, text.replaceAll("^-|[\r\n]+$", ""));
+    String[] parts = text.substring(text.startsWith("-") ? 1 : 0).split(" ", 2);
+    String code = parts.length == 1 ? "ERR" : parts[0];
+    ReplyToLua.pushError(
+        lua, code + " " + OUTER_LINE_ENDS.matcher(parts[parts.length - 1]).replaceAll(""));
     return 1;
   }
 

@@ -1,6 +1,6 @@
 package io.redquake.server.script;
 
-import java.util.Locale;
+import io.redquake.server.config.Config;
 import org.jspecify.annotations.Nullable;
 
 /** What a script or a function may declare about itself. */
@@ -12,7 +12,7 @@ enum ScriptFlag {
   ALLOW_CROSS_SLOT_KEYS;
 
   String label() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return Config.spell(this);
   }
 
   static @Nullable ScriptFlag named(String label) {

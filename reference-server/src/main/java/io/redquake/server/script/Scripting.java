@@ -101,11 +101,6 @@ public final class Scripting {
     }
   }
 
-  /** Whether FLUSH has no more than SYNC or ASYNC after it. Both free at once. */
-  static boolean hasFlushMode(Call call) {
-    return call.count() == 2 || (call.count() == 3 && (call.is(2, "sync") || call.is(2, "async")));
-  }
-
   Engine newScriptEngine() {
     LuaVm lua =
         new LuaVm(

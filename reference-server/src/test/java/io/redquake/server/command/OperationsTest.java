@@ -1,12 +1,17 @@
 package io.redquake.server.command;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.server.WithServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class OperationsTest extends WithServer {
   @Test
@@ -69,6 +74,7 @@ class OperationsTest extends WithServer {
             .toByteArray());
     assertThat(other.read()).isEqualTo("PONG");
     assertThat(run("GET k")).isNull();
+    assertThat(client.info("blocked_clients")).isEqualTo("1");
     run("CLIENT UNPAUSE");
     assertThat(List.of(other.read(), other.read())).containsExactly("OK", "v");
   }
@@ -103,6 +109,19 @@ class OperationsTest extends WithServer {
     assertThat(client.run("CONFIG SET maxmemory 1gb hz fast").toString())
         .contains("'hz'", "couldn't be parsed");
     assertThat(run("CONFIG GET maxmemory")).isEqualTo(List.of("maxmemory", "0"));
+  }
+
+  @Test
+  void aVeryLongListOfSavePointsIsTaken() {
+    assertThat(client.call("CONFIG", "SET", "save", "3600 1 ".repeat(300_000))).isEqualTo("OK");
+    run("CONFIG SET save ");
+  }
+
+  @Test
+  void aScriptLogsItsTextAsItIs(@TempDir Path folder) throws IOException {
+    restart("--logfile", folder.resolve("log").toString());
+    client.call("EVAL", "redis.log(redis.LOG_WARNING, ARGV[1])", 0, "grüße".getBytes(UTF_8));
+    assertThat(Files.readString(folder.resolve("log"))).contains("# grüße");
   }
 
   @Test

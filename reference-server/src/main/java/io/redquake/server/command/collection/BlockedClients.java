@@ -14,12 +14,13 @@ import io.redquake.server.number.LongDouble;
 import io.redquake.server.store.Database;
 import io.redquake.server.store.Entry;
 import io.redquake.server.store.Keyspace;
-import io.redquake.server.store.ValueType;
+import io.redquake.server.store.Value;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,11 +39,11 @@ final class BlockedClients implements Keyspace.ArrivalListener {
     final Client client;
     final Command command;
     final Arguments arguments;
-    final ValueType type;
+    final Class<? extends Value> type;
     final Set<Key> keys = new LinkedHashSet<>();
     Timers.@Nullable Timer timer;
 
-    Waiter(Call call, ValueType type) {
+    Waiter(Call call, Class<? extends Value> type) {
       client = call.client();
       command = call.command();
       arguments = call.copy();
@@ -58,15 +59,10 @@ final class BlockedClients implements Keyspace.ArrivalListener {
     @Override
     public boolean interrupt(@Nullable String error) {
       abandon();
-      server.stats().commands++;
-      command.stats().calls++;
       if (error == null) {
         client.reply().nullArray();
-      } else {
-        command.stats().failed++;
-        client.reply().error(error);
       }
-      client.unblock();
+      server.dispatcher().endBlocked(client, command, error);
       return true;
     }
   }
@@ -87,7 +83,6 @@ final class BlockedClients implements Keyspace.ArrivalListener {
             "Clients",
             fields ->
                 fields
-                    .add("blocked_clients", waiting)
                     .add("clients_in_timeout_table", timed)
                     .add("total_blocking_keys", queues.size())
                     .add("total_blocking_keys_on_nokey", 0));
@@ -109,8 +104,26 @@ final class BlockedClients implements Keyspace.ArrivalListener {
     return (long) millis;
   }
 
+  /** Hands over the first collection in {@code [firstKey, endKey)} with its key, or awaits one. */
+  <V extends Value> void takeOrAwait(
+      Call call,
+      Class<V> type,
+      int firstKey,
+      int endKey,
+      long timeoutMillis,
+      ObjIntConsumer<V> take) {
+    for (int key = firstKey; key < endKey; key++) {
+      V collection = call.write(key, type);
+      if (collection != null) {
+        take.accept(collection, key);
+        return;
+      }
+    }
+    await(call, type, firstKey, endKey, timeoutMillis);
+  }
+
   /** Blocks the client on the keys in {@code [firstKey, endKey)}, or replies if it may not wait. */
-  void await(Call call, ValueType type, int firstKey, int endKey, long timeoutMillis) {
+  void await(Call call, Class<? extends Value> type, int firstKey, int endKey, long timeoutMillis) {
     if (timeoutMillis == NO_WAIT || !call.client().mayBlock()) {
       call.reply().nullArray();
       return;
@@ -178,7 +191,10 @@ final class BlockedClients implements Keyspace.ArrivalListener {
     if (queue == null || entry == null) {
       return null;
     }
-    return queue.stream().filter(waiter -> waiter.type == entry.type()).findFirst().orElse(null);
+    return queue.stream()
+        .filter(waiter -> waiter.type.isInstance(entry.value()))
+        .findFirst()
+        .orElse(null);
   }
 
   private void leaveQueues(Waiter waiter) {

@@ -10,14 +10,16 @@ import io.redquake.server.dispatch.Reply;
 import io.redquake.server.number.Doubles;
 import io.redquake.server.store.Container;
 import io.redquake.server.store.Cursor;
+import io.redquake.server.store.EventClass;
 import io.redquake.server.store.HashValue;
 import io.redquake.server.store.SetValue;
 import io.redquake.server.store.SortedSetValue;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiPredicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** What hashes, sets and sorted sets do alike: count, list, scan and pick at random. */
+/** What hashes, sets and sorted sets do alike: count, remove, list, scan and pick at random. */
 final class Elements {
   /** More would not fit in a reply, however short they are. */
   private static final long MAX_REPEATED_PICKS = Integer.MAX_VALUE / "$0\r\n\r\n".length();
@@ -27,6 +29,20 @@ final class Elements {
   static void count(Call call, Class<? extends Container> type) {
     Container container = call.read(1, type);
     call.reply().integer(container == null ? 0 : container.size());
+  }
+
+  /** HDEL, SREM and ZREM, whose events bear their names. */
+  static <V extends Container> void remove(
+      Call call, Class<V> type, EventClass kind, BiPredicate<V, Slice> removal) {
+    V container = call.write(1, type);
+    int removed = 0;
+    for (int i = 2; container != null && i < call.count(); i++) {
+      removed += removal.test(container, call.arg(i)) ? 1 : 0;
+    }
+    if (container != null && removed > 0) {
+      call.db().changed(call.arg(1), container, kind, call.command().name(), removed);
+    }
+    call.reply().integer(removed);
   }
 
   /** The header for so many elements, each perhaps with its value or score. */
@@ -79,7 +95,7 @@ final class Elements {
           reply.bulk(at.value());
         } else if (container instanceof SortedSetValue) {
           // Redis 7.2 spells the scores of its two encodings differently here.
-          reply.bulk(whole ? Doubles.toBytes(at.score()) : Doubles.toSeventeenDigits(at.score()));
+          reply.bulk(whole ? Doubles.toBytes(at.score()) : Doubles.toDigits(at.score(), 17));
         }
       }
     }

@@ -35,7 +35,13 @@ final class HashCommands {
     family.add("hsetnx", 4, grows, this::hsetnx).key();
     family.add("hincrby", 4, grows, this::hincrby).key();
     family.add("hincrbyfloat", 4, grows, this::hincrbyfloat).key();
-    family.add("hdel", -3, WRITE | FAST, HashCommands::hdel).key();
+    family
+        .add(
+            "hdel",
+            -3,
+            WRITE | FAST,
+            call -> Elements.remove(call, HashValue.class, EventClass.HASH, HashValue::remove))
+        .key();
     family.add("hget", 3, READONLY | FAST, call -> replyValue(call, read(call), 2)).key();
     family.add("hmget", -3, READONLY | FAST, HashCommands::hmget).key();
     family.add("hexists", 3, READONLY | FAST, HashCommands::hexists).key();
@@ -137,20 +143,6 @@ final class HashCommands {
       throw new CommandException(error);
     }
     return value;
-  }
-
-  private static void hdel(Call call) {
-    HashValue hash = call.write(1, HashValue.class);
-    int removed = 0;
-    if (hash != null) {
-      for (int i = 2; i < call.count(); i++) {
-        removed += hash.remove(call.arg(i)) ? 1 : 0;
-      }
-      if (removed > 0) {
-        changed(call, hash, "hdel", removed);
-      }
-    }
-    call.reply().integer(removed);
   }
 
   private static void hmget(Call call) {

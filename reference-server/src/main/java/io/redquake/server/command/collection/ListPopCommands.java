@@ -11,7 +11,6 @@ import io.redquake.server.dispatch.CommandTable;
 import io.redquake.server.store.EncodingLimits;
 import io.redquake.server.store.EventClass;
 import io.redquake.server.store.ListValue;
-import io.redquake.server.store.ValueType;
 import java.util.Objects;
 
 /** The commands that take elements from an end of a list, at once or when one comes. */
@@ -58,33 +57,35 @@ final class ListPopCommands {
   private void blockingPop(Call call, boolean fromHead) {
     int endKey = call.count() - 1;
     long timeoutMillis = blocked.timeoutMillis(call, endKey);
-    for (int key = 1; key < endKey; key++) {
-      ListValue list = call.write(key, ListValue.class);
-      if (list != null) {
-        call.reply().array(2);
-        call.reply().bulk(call.arg(key));
-        popOne(call, key, list, fromHead);
-        call.propagate(fromHead ? "LPOP" : "RPOP", call.arg(key));
-        return;
-      }
-    }
-    blocked.await(call, ValueType.LIST, 1, endKey, timeoutMillis);
+    blocked.takeOrAwait(
+        call,
+        ListValue.class,
+        1,
+        endKey,
+        timeoutMillis,
+        (list, key) -> {
+          call.reply().array(2);
+          call.reply().bulk(call.arg(key));
+          popOne(call, key, list, fromHead);
+          call.propagate(fromHead ? "LPOP" : "RPOP", call.arg(key));
+        });
   }
 
   private void multiPop(Call call, boolean blocks) {
     MultiPop pop = MultiPop.parse(call, blocks ? 2 : 1, "left", "right");
     long timeoutMillis = blocks ? blocked.timeoutMillis(call, 1) : BlockedClients.NO_WAIT;
-    for (int key = pop.firstKey(); key < pop.endKey(); key++) {
-      ListValue list = call.write(key, ListValue.class);
-      if (list != null) {
-        call.reply().array(2);
-        call.reply().bulk(call.arg(key));
-        int count = popMany(call, key, list, pop.fromFront(), pop.count());
-        call.propagate(pop.fromFront() ? "LPOP" : "RPOP", call.arg(key), count);
-        return;
-      }
-    }
-    blocked.await(call, ValueType.LIST, pop.firstKey(), pop.endKey(), timeoutMillis);
+    blocked.takeOrAwait(
+        call,
+        ListValue.class,
+        pop.firstKey(),
+        pop.endKey(),
+        timeoutMillis,
+        (list, key) -> {
+          call.reply().array(2);
+          call.reply().bulk(call.arg(key));
+          int count = popMany(call, key, list, pop.fromFront(), pop.count());
+          call.propagate(pop.fromFront() ? "LPOP" : "RPOP", call.arg(key), count);
+        });
   }
 
   private void popOne(Call call, int key, ListValue list, boolean fromHead) {
@@ -132,7 +133,7 @@ final class ListPopCommands {
       return true;
     }
     if (call.client().mayBlock()) {
-      blocked.await(call, ValueType.LIST, 1, 2, timeoutMillis);
+      blocked.await(call, ListValue.class, 1, 2, timeoutMillis);
     } else {
       call.reply().nullBulk();
     }

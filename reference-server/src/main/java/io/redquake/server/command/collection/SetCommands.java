@@ -32,7 +32,13 @@ final class SetCommands {
 
   void register(CommandTable.Family family) {
     family.add("sadd", -3, WRITE | DENY_OOM | FAST, this::sadd).key();
-    family.add("srem", -3, WRITE | FAST, SetCommands::srem).key();
+    family
+        .add(
+            "srem",
+            -3,
+            WRITE | FAST,
+            call -> Elements.remove(call, SetValue.class, EventClass.SET, SetValue::remove))
+        .key();
     family.add("smove", 4, WRITE | FAST, this::smove).keys(1, 2, 1);
     family.add("spop", -2, WRITE | FAST, SetCommands::spop).key();
     family.add("sismember", 3, READONLY | FAST, SetCommands::replyMemberships).key();
@@ -57,18 +63,6 @@ final class SetCommands {
     }
     changed(call, 1, set, "sadd", added);
     call.reply().integer(added);
-  }
-
-  private static void srem(Call call) {
-    SetValue set = call.write(1, SetValue.class);
-    int removed = 0;
-    if (set != null) {
-      for (int i = 2; i < call.count(); i++) {
-        removed += set.remove(call.arg(i)) ? 1 : 0;
-      }
-      changed(call, 1, set, "srem", removed);
-    }
-    call.reply().integer(removed);
   }
 
   private void smove(Call call) {

@@ -38,7 +38,13 @@ final class SortedSetCommands {
   void register(CommandTable.Family family) {
     family.add("zadd", -4, WRITE | DENY_OOM | FAST, call -> add(call, 0)).key();
     family.add("zincrby", 4, WRITE | DENY_OOM | FAST, call -> add(call, INCR)).key();
-    family.add("zrem", -3, WRITE | FAST, SortedSetCommands::zrem).key();
+    family
+        .add(
+            "zrem",
+            -3,
+            WRITE | FAST,
+            call -> Elements.remove(call, TYPE, EventClass.ZSET, SortedSetValue::remove))
+        .key();
     family.add("zcard", 2, READONLY | FAST, call -> Elements.count(call, TYPE)).key();
     family.add("zscore", 3, READONLY | FAST, SortedSetCommands::replyScores).key();
     family.add("zmscore", -3, READONLY | FAST, SortedSetCommands::zmscore).key();
@@ -129,18 +135,6 @@ final class SortedSetCommands {
     boolean refused =
         ((options & GT) != 0 && score <= current) || ((options & LT) != 0 && score >= current);
     return refused ? Double.NaN : score;
-  }
-
-  private static void zrem(Call call) {
-    SortedSetValue set = call.write(1, TYPE);
-    int removed = 0;
-    if (set != null) {
-      for (int i = 2; i < call.count(); i++) {
-        removed += set.remove(call.arg(i)) ? 1 : 0;
-      }
-      changed(call, 1, set, "zrem", removed);
-    }
-    call.reply().integer(removed);
   }
 
   private static void zmscore(Call call) {

@@ -10,7 +10,6 @@ import io.redquake.server.dispatch.CommandTable;
 import io.redquake.server.dispatch.Reply;
 import io.redquake.server.store.Cursor;
 import io.redquake.server.store.SortedSetValue;
-import io.redquake.server.store.ValueType;
 
 /** The commands that take the lowest or highest members, at once or when one comes. */
 final class SortedSetPopCommands {
@@ -49,35 +48,37 @@ final class SortedSetPopCommands {
   private void blockingPop(Call call, boolean lowest) {
     int endKey = call.count() - 1;
     long timeoutMillis = blocked.timeoutMillis(call, endKey);
-    for (int key = 1; key < endKey; key++) {
-      SortedSetValue set = call.write(key, SortedSetValue.class);
-      if (set != null) {
-        call.reply().array(3);
-        call.reply().bulk(call.arg(key));
-        take(call, key, set, lowest, 1, false);
-        call.propagate(lowest ? "ZPOPMIN" : "ZPOPMAX", call.arg(key));
-        return;
-      }
-    }
-    blocked.await(call, ValueType.ZSET, 1, endKey, timeoutMillis);
+    blocked.takeOrAwait(
+        call,
+        SortedSetValue.class,
+        1,
+        endKey,
+        timeoutMillis,
+        (set, key) -> {
+          call.reply().array(3);
+          call.reply().bulk(call.arg(key));
+          take(call, key, set, lowest, 1, false);
+          call.propagate(lowest ? "ZPOPMIN" : "ZPOPMAX", call.arg(key));
+        });
   }
 
   private void multiPop(Call call, boolean blocks) {
     MultiPop pop = MultiPop.parse(call, blocks ? 2 : 1, "min", "max");
     long timeoutMillis = blocks ? blocked.timeoutMillis(call, 1) : BlockedClients.NO_WAIT;
-    for (int key = pop.firstKey(); key < pop.endKey(); key++) {
-      SortedSetValue set = call.write(key, SortedSetValue.class);
-      if (set != null) {
-        int taken = (int) Math.min(pop.count(), set.size());
-        call.reply().array(2);
-        call.reply().bulk(call.arg(key));
-        call.reply().array(taken);
-        take(call, key, set, pop.fromFront(), taken, true);
-        call.propagate(pop.fromFront() ? "ZPOPMIN" : "ZPOPMAX", call.arg(key), taken);
-        return;
-      }
-    }
-    blocked.await(call, ValueType.ZSET, pop.firstKey(), pop.endKey(), timeoutMillis);
+    blocked.takeOrAwait(
+        call,
+        SortedSetValue.class,
+        pop.firstKey(),
+        pop.endKey(),
+        timeoutMillis,
+        (set, key) -> {
+          int taken = (int) Math.min(pop.count(), set.size());
+          call.reply().array(2);
+          call.reply().bulk(call.arg(key));
+          call.reply().array(taken);
+          take(call, key, set, pop.fromFront(), taken, true);
+          call.propagate(pop.fromFront() ? "ZPOPMIN" : "ZPOPMAX", call.arg(key), taken);
+        });
   }
 
   /** Replies with the members and their scores, each pair perhaps as an array, and removes them. */

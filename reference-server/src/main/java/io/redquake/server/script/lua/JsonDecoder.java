@@ -3,8 +3,8 @@ package io.redquake.server.script.lua;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.redquake.server.number.Doubles;
 import java.util.HexFormat;
-import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -13,7 +13,7 @@ final class JsonDecoder {
   /** What C's strtod takes. */
   private static final Pattern NUMBER =
       Pattern.compile(
-          "(?i)[-+]?(0x[0-9a-f]++|inf(inity)?|nan|([0-9]++\\.?[0-9]*+|\\.[0-9]++)(e[-+]?[0-9]++)?)");
+          "(?i)[-+]?(0x[0-9a-f]++(\\.[0-9a-f]*+)?(p[-+]?[0-9]++)?|inf(inity)?|nan|([0-9]++\\.?[0-9]*+|\\.[0-9]++)(e[-+]?[0-9]++)?)");
 
   private static final Pattern NOT_JSON = Pattern.compile("(?i)\\+|-?(0[x0-9]|inf|nan)");
 
@@ -146,18 +146,9 @@ final class JsonDecoder {
           startsAsNumber || (allowed && first == '+') ? "invalid number" : "invalid token");
     }
     at = numbers.end();
-    lua.push(parseNumber(numbers.group().toLowerCase(Locale.ROOT)));
+    byte[] number = numbers.group().getBytes(ISO_8859_1);
+    lua.push(Doubles.parseLeniently(number, 0, number.length));
     return Token.T_NUMBER;
-  }
-
-  private static double parseNumber(String number) {
-    if (number.contains("x")) {
-      return Double.parseDouble(number + "p0");
-    }
-    if (number.contains("inf")) {
-      return number.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
-    }
-    return number.endsWith("nan") ? Double.NaN : Double.parseDouble(number);
   }
 
   private boolean skips(String word) {

@@ -1,8 +1,6 @@
 package io.redquake.server.script.lua;
 
-import java.math.BigDecimal;
-import java.math.MathContext;
-import java.math.RoundingMode;
+import io.redquake.server.number.Doubles;
 import java.util.HexFormat;
 
 /** One call of {@code cjson.encode}. Strings are bytes: nothing is checked or made to be UTF-8. */
@@ -116,7 +114,8 @@ final class JsonEncoder {
     if (!Double.isFinite(number)) {
       output.add(invalidNumber(index, number));
     } else if (precision < JsonOption.NUMBER_PRECISION.max) {
-      output.add(rounded(number, precision));
+      byte[] digits = Doubles.toDigits(number, precision);
+      output.add(digits, digits.length);
     } else if (number == (int) number && number != 0) {
       output.add(Integer.toString((int) number));
     } else {
@@ -130,19 +129,6 @@ final class JsonEncoder {
       case 1 -> Double.isNaN(number) ? "nan" : luaText(number);
       default -> "null";
     };
-  }
-
-  /** C's {@code %.Ng}, which turns to an exponent as soon as the digits run out. */
-  private String rounded(double number, int precision) {
-    BigDecimal rounded =
-        new BigDecimal(number).round(new MathContext(precision, RoundingMode.HALF_EVEN));
-    int exponent = rounded.precision() - rounded.scale() - 1;
-    if (exponent < precision) {
-      return luaText(rounded.doubleValue());
-    }
-    return luaText(rounded.movePointLeft(exponent).doubleValue())
-        + (exponent < 10 ? "e+0" : "e+")
-        + exponent;
   }
 
   /** C's {@code %.14g}. */

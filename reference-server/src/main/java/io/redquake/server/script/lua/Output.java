@@ -2,25 +2,27 @@ package io.redquake.server.script.lua;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.util.Arrays;
+import io.redquake.protocol.resp.RespWriter;
 
 /** A string that a library builds for a script, within the script's memory limit. */
 final class Output {
   private final LuaStack lua;
-  private byte[] bytes = new byte[128];
-  private int size;
+  private final RespWriter bytes = new RespWriter(128);
 
   Output(LuaStack lua) {
     this.lua = lua;
   }
 
   int size() {
-    return size;
+    return bytes.size();
   }
 
   void add(int oneByte) {
-    makeRoom(1);
-    bytes[size++] = (byte) oneByte;
+    if (size() == bytes.buffer().length) {
+      lua.checkSize(size() + 1L);
+    }
+    int at = bytes.reserve(1);
+    bytes.buffer()[at] = (byte) oneByte;
   }
 
   void add(String text) {
@@ -28,9 +30,8 @@ final class Output {
   }
 
   void add(byte[] source, int length) {
-    makeRoom(length);
-    System.arraycopy(source, 0, bytes, size, length);
-    size += length;
+    lua.checkSize((long) size() + length);
+    bytes.raw(source, 0, length);
   }
 
   /** Adds the low {@code width} bytes of a number; beyond eight they are zero. */
@@ -43,8 +44,8 @@ final class Output {
 
   /** Pushes what was added and starts again. */
   void push() {
-    lua.push(bytes, 0, size);
-    size = 0;
+    lua.push(bytes.buffer(), 0, size());
+    bytes.clear();
   }
 
   /** The counterpart of {@link #addInteger}. */
@@ -59,13 +60,5 @@ final class Output {
 
   static double unsignedToDouble(long value) {
     return value >= 0 ? value : 2.0 * (value >>> 1 | (value & 1));
-  }
-
-  private void makeRoom(int more) {
-    if (more > bytes.length - size) {
-      long needed = (long) size + more;
-      lua.checkSize(needed);
-      bytes = Arrays.copyOf(bytes, Math.toIntExact(needed + needed / 2));
-    }
   }
 }
