@@ -12,6 +12,9 @@ final class OpenLoop implements Pacing {
   /** Keeps replies flowing while an impossible rate is being given up. */
   private static final int MAX_EXPIRED_AT_ONCE = 20_000;
 
+  /** Warm-up that is less late than this is still sent: skipping makes the JVM compile anew. */
+  private static final long KEPT_WARMUP_NANOS = 10_000_000;
+
   private final Mix mix;
   private final Recorder recorder;
   private final Operations operations;
@@ -54,6 +57,7 @@ final class OpenLoop implements Pacing {
     if (hadPlace) {
       noticedNanos = nowNanos;
     }
+    skipWarmupBacklog(nowNanos);
     if (!expireBacklog(nowNanos - timeoutNanos, nowNanos)) {
       return nowNanos;
     }
@@ -99,6 +103,16 @@ final class OpenLoop implements Pacing {
     while (dueNanos <= limitNanos && connection.hasPlace()) {
       recorder.tally(recorder.measuredCount(dueNanos)).lag(Math.max(0, noticedNanos - dueNanos));
       connection.beginOrReserve(mix.choose(random.nextInt()), dueNanos, nowNanos);
+      advance();
+    }
+  }
+
+  /** What a cold start has left unsent would otherwise delay the measured operations. */
+  private void skipWarmupBacklog(long nowNanos) {
+    long cutoffNanos = recorder.measuredCount(nowNanos) * (measureStartNanos - KEPT_WARMUP_NANOS);
+    while (dueNanos < cutoffNanos) {
+      // Keeps the seed's choice of each later operation.
+      var _ = random.nextInt();
       advance();
     }
   }

@@ -44,6 +44,27 @@ class LoadThreadTest {
   }
 
   @Test
+  void aBacklogOfTheWarmUpDoesNotDelayWhatIsMeasured() throws InterruptedException {
+    Simulation simulation = simulation(9_000, 1, 1, 2_000, 5_000);
+    simulation.serverStopped = new Span(-900, -100);
+
+    assertThat(simulation.run()).isEqualTo(new Counts(18_000, 0, 0, 0, 0));
+
+    assertThat(simulation.latency.getMaxValue()).isLessThan(11 * MILLI);
+    assertThat(simulation.latency.getValueAtPercentile(90)).isLessThan(2 * ROUND_TRIP_NANOS);
+  }
+
+  @Test
+  void aStallThatBeginsInTheWarmUpStillShows() throws InterruptedException {
+    Simulation simulation = simulation(1_000, 5, 1, 2_000, 5_000);
+    simulation.serverStopped = new Span(-500, 500);
+
+    assertThat(simulation.run()).isEqualTo(new Counts(2_000, 0, 0, 0, 0));
+
+    assertThat(simulation.latency.getMaxValue()).isCloseTo(500 * MILLI, withinPercentage(1));
+  }
+
+  @Test
   void aStoppedGeneratorOwnsItsLag() throws InterruptedException {
     Simulation simulation = simulation(10_000, 50, 1, 10_000, 5_000);
     simulation.generatorStopped = new Span(4_000, 5_000);
