@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /** A {@link FaultPlan} being carried out, on a thread for each entry of the scenario's list. */
@@ -50,6 +51,11 @@ public final class FaultRun implements AutoCloseable {
   /** As {@link #endpoint}, for any node of the target. For any thread. */
   public Endpoint route(Endpoint node) {
     return stage.routes.to(node);
+  }
+
+  /** Zero if there is no proxy. */
+  public long readOnProxyThread(LongSupplier reading) {
+    return stage.routes.hasProxy() ? stage.routes.proxy().readOnItsThread(reading) : 0;
   }
 
   /** Keeps a file in the run's directory for as long as a server's setting is changed. */

@@ -9,12 +9,12 @@ import java.nio.file.Path;
  * How long the calling thread has had work to do. On Linux that includes its wait for a core, so a
  * generator that its neighbours starve does not look idle, with the server to blame.
  */
-final class BusyTime {
+public final class BusyTime {
   private static final Path SCHEDULER_COUNTS = Path.of("/proc/thread-self/schedstat");
 
   private BusyTime() {}
 
-  static long nanos() {
+  public static long nanos() {
     return ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() + waitedForCoreNanos();
   }
 

@@ -66,7 +66,13 @@ final class IntervalCollector {
     due = closedLoop || !measured ? sum.taken() : due;
     backlog += due - sum.taken();
     Interval interval =
-        describe(endNanos, due, busiestNanos, pauseNanos, cpuNanos - cpuAtStartNanos);
+        describe(
+            endNanos,
+            due,
+            busiestNanos,
+            observer.proxyBusyShare(),
+            pauseNanos,
+            cpuNanos - cpuAtStartNanos);
     Histogram lags = closedLoop ? null : sum.lags();
     if (measured) {
       observer.measured(interval, sum.latencies(), sum.serviceTimes(), lags);
@@ -78,7 +84,12 @@ final class IntervalCollector {
   }
 
   private Interval describe(
-      long endNanos, long due, long busiestNanos, long pauseNanos, long cpuNanos) {
+      long endNanos,
+      long due,
+      long busiestNanos,
+      double proxyShare,
+      long pauseNanos,
+      long cpuNanos) {
     long startMillis = phases.millisIntoMeasure(startNanos);
     long endMillis = Math.max(startMillis + 1, phases.millisIntoMeasure(endNanos + 999_999));
     Long lastOkNanos = sum.lastOkNanos();
@@ -90,7 +101,7 @@ final class IntervalCollector {
         due,
         Math.max(0, backlog),
         lastOkNanos == null ? null : phases.millisIntoMeasure(lastOkNanos),
-        Math.min(1, busiestNanos / 1e6 / (endMillis - startMillis)),
+        Math.min(1, Math.max(proxyShare, busiestNanos / 1e6 / (endMillis - startMillis))),
         pauseNanos,
         cpuNanos);
   }

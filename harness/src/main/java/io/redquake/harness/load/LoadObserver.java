@@ -10,6 +10,11 @@ public interface LoadObserver {
   /** Every connection is open, and the times are fixed. */
   default void starting(Phases phases) {}
 
+  /** How busy the fault proxy has been since the last call, from 0 to 1. */
+  default double proxyBusyShare() {
+    return 0;
+  }
+
   /** An interval of the warm-up ended. */
   default void warmingUp(
       Interval interval,

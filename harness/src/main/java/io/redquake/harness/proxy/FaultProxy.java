@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -97,7 +98,11 @@ public final class FaultProxy implements AutoCloseable {
 
   /** What waits in the proxy just now, with its bookkeeping. */
   public long heldBytes() {
-    return loop.submit(() -> heldBytes).syncUninterruptibly().resultNow();
+    return readOnItsThread(() -> heldBytes);
+  }
+
+  public long readOnItsThread(LongSupplier reading) {
+    return loop.submit(reading::getAsLong).syncUninterruptibly().resultNow();
   }
 
   @Override

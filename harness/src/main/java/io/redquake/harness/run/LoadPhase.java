@@ -3,6 +3,7 @@ package io.redquake.harness.run;
 import io.redquake.harness.client.Endpoint;
 import io.redquake.harness.client.RunClock;
 import io.redquake.harness.fault.FaultRun;
+import io.redquake.harness.load.BusyTime;
 import io.redquake.harness.load.LoadObserver;
 import io.redquake.harness.load.Phases;
 import io.redquake.reports.facts.Fact;
@@ -31,6 +32,8 @@ final class LoadPhase implements LoadObserver, AutoCloseable {
   private final CompletableFuture<Void> over = new CompletableFuture<>();
   private @Nullable Phases phases;
   private final List<ServerMonitor> monitors = new ArrayList<>();
+  private long proxyReadNanos;
+  private long proxyBusyNanos;
 
   LoadPhase(
       Access access,
@@ -50,6 +53,7 @@ final class LoadPhase implements LoadObserver, AutoCloseable {
   @Override
   public void starting(Phases times) {
     phases = times;
+    var _ = proxyBusyShare();
     writer.write(new Fact.Measuring(clock.epochMillisAt(times.measureStartNanos())));
     faults.start(times.measureStartNanos());
     // Faults heal when the load ends, so that the drain meets a sound server.
@@ -58,6 +62,16 @@ final class LoadPhase implements LoadObserver, AutoCloseable {
             .thenRunAsync(faults::stop, Thread.ofPlatform().daemon()::start);
     monitorEveryNode(() -> times.millisIntoMeasure(clock.getAsLong()));
     progress.step(times.warmupStartNanos() < times.measureStartNanos() ? "Warming up" : "Running");
+  }
+
+  @Override
+  public double proxyBusyShare() {
+    long busyBeforeNanos = proxyBusyNanos;
+    long readBeforeNanos = proxyReadNanos;
+    proxyBusyNanos = faults.readOnProxyThread(BusyTime::nanos);
+    proxyReadNanos = clock.getAsLong();
+    return (double) (proxyBusyNanos - busyBeforeNanos)
+        / Math.max(1, proxyReadNanos - readBeforeNanos);
   }
 
   @Override

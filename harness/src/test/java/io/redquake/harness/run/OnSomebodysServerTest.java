@@ -58,6 +58,20 @@ class OnSomebodysServerTest {
   }
 
   @Test
+  void aProxyThatHasNoTimeToSpareIsABusyGenerator() {
+    Cli.Result run =
+        run(
+            flags("--warmup 0s --duration 1500ms --keys 2 --connections 4 --timeout 60s"),
+            flags("--value-size 20KB --set workloads.cache.read-ratio=0"),
+            List.of("--set", "faults=[{kind: fragment, size: 1, direction: requests}]"));
+
+    // The load thread has a few operations a second to write, and the proxy every byte of them.
+    assertThat(run.json().at("/generator/busyShare").asDouble())
+        .as(run.output())
+        .isGreaterThan(0.5);
+  }
+
+  @Test
   void removesItsOwnKeysOnlyEvenUnderTheUsersPrefix() {
     jedis.mset("app*:1", "mine", "appX:2", "mine", "other", "mine");
 

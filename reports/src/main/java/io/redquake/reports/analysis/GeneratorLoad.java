@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the generator spent, and whether it rather than the server held the load back.
  *
- * @param busyShare of the busiest load thread, averaged over the measured phase
+ * @param busyShare of the busiest load or proxy thread, averaged over the measured phase
  * @param stallNanos the longest pause or lag
  * @param fellBehind whether, outside faults, operations were left unsent or far behind the schedule
  * @param wasLimit whether it fell behind through the generator's own doing

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param due operations that fell due in the interval; in a closed loop, those begun
  * @param backlog operations that were due but not yet written at the interval's end
  * @param lastOkMillis when the interval's last ok operation ended; null if none did
- * @param busyShare of the busiest load thread, running or waiting for a core, from 0 to 1
+ * @param busyShare of the busiest load or proxy thread, running or waiting for a core, from 0 to 1
  * @param pauseNanos the longest time that a load thread was kept from running
  * @param cpuNanos the whole process's CPU time in this interval
  */
