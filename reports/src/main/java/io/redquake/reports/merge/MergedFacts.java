@@ -111,7 +111,7 @@ final class MergedFacts {
               worst.outcome(),
               where.name() + ": " + worst.explanation(),
               same.stream().mapToLong(Check::judged).sum(),
-              worst.witness(),
+              worst.witness().stream().map(where::onJoinedClock).toList(),
               same.stream()
                   .map(Check::loss)
                   .filter(Objects::nonNull)

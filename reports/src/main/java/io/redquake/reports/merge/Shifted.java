@@ -1,5 +1,6 @@
 package io.redquake.reports.merge;
 
+import io.redquake.reports.facts.Check;
 import io.redquake.reports.store.Run;
 
 /**
@@ -10,5 +11,15 @@ import io.redquake.reports.store.Run;
 record Shifted(Run run, long lateMillis) {
   String name() {
     return "Shard " + Merge.shard(run).number();
+  }
+
+  Check.Witness onJoinedClock(Check.Witness operation) {
+    long lateNanos = lateMillis * 1_000_000;
+    Long endNanos = operation.endNanos();
+    return new Check.Witness(
+        operation.who(),
+        operation.what(),
+        operation.startNanos() + lateNanos,
+        endNanos == null ? null : endNanos + lateNanos);
   }
 }

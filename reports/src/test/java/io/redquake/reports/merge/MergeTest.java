@@ -86,6 +86,7 @@ class MergeTest {
   void oneShardsViolationIsTheRunsAndLossesAddUp() throws IOException {
     List<Path> shards =
         shards((number, run) -> {
+          run.startEpochMillis += number;
           Check.Outcome outcome = number == 2 ? Check.Outcome.INVALID : Check.Outcome.VALID;
           run.add(
               new Check(
@@ -94,7 +95,7 @@ class MergeTest {
                   outcome,
                   "as seen",
                   10,
-                  List.of(),
+                  List.of(new Check.Witness("connection 1", "sold", 5, 7L)),
                   new Check.Loss(number, true, null)),
               new Fact.NodeLoad("a:1", "primary", 10, 0, 1, 100, 100L * number, 900));
         });
@@ -104,6 +105,7 @@ class MergeTest {
     assertThat(result.get("verdict").asString()).isEqualTo("incorrect");
     assertThat(result.get("checks")).hasSize(1);
     assertThat(result.at("/checks/0/explanation").asString()).startsWith("Shard 2");
+    assertThat(result.at("/checks/0/witness/0/startNanos").asLong()).isEqualTo(1_000_005);
     assertThat(result.at("/checks/0/judged").asLong()).isEqualTo(30);
     assertThat(result.at("/lostWrites/count").asLong()).isEqualTo(6);
     assertThat(result.at("/nodes/0/ok").asLong()).isEqualTo(30);
