@@ -28,7 +28,7 @@ final class ScenarioReader {
   }
 
   private static Scenario readKeys(Draft draft, Settings scenario) {
-    Optional<String> givenName = scenario.find("name", Type.TEXT);
+    Optional<String> givenName = scenario.find("name", Type.TEXT).filter(text -> !text.isBlank());
     String description = scenario.find("description", Type.TEXT).orElse("");
     long seed = scenario.get("seed", Type.SEED, ThreadLocalRandom.current().nextLong(1L << 31));
     TargetSpec target = scenario.section("target", "use", TargetSpec::read);
@@ -93,9 +93,7 @@ final class ScenarioReader {
 
   static Optional<Plan.Baseline> baseline(Settings baseline) {
     Optional<String> folder =
-        baseline
-            .find("run", Type.TEXT)
-            .map(run -> baseline.folder().resolve(run).toAbsolutePath().toString());
+        baseline.find("run", Type.TEXT).map(run -> baseline.file(run).toString());
     baseline.resolveAs("run", folder.orElse(null));
     // Above what identical runs drift by, which two single runs cannot show as noise.
     double tolerance = baseline.get("tolerance", Type.SHARE, 0.2);

@@ -1,5 +1,6 @@
 package io.redquake.harness.scenario;
 
+import io.redquake.harness.target.Secrets;
 import io.redquake.workloads.settings.Node;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
@@ -37,9 +38,9 @@ public record Variants(Optional<Integer> rounds, List<Changes> sides) {
     Map<String, Node> values = variant.node("set").map(node -> node.asMap("set")).orElse(Map.of());
     values.forEach((path, value) -> {
       // A run's directory keeps this section as it is written.
-      String text = path + value.plain();
-      if (path.matches("(?i)target(\\.use)?")
-          || (path.matches("(?i)target.*") && text.matches("(?is).*(pass|auth).*"))) {
+      String text = path + "=" + value.plain();
+      boolean isSecret = text.matches("(?is).*(pass|auth).*") || !Secrets.strip(text).equals(text);
+      if (path.matches("(?i)target(\\.use)?") || (path.matches("(?i)target.*") && isSecret)) {
         throw value.problem(
             "a variant cannot set a target or its password; give each side a --target");
       }

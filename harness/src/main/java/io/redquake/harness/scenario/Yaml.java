@@ -25,6 +25,7 @@ import org.snakeyaml.engine.v2.events.ScalarEvent;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.parser.Parser;
 import org.snakeyaml.engine.v2.parser.ParserImpl;
 import org.snakeyaml.engine.v2.scanner.StreamReader;
@@ -118,7 +119,10 @@ final class Yaml {
     if (event instanceof AliasEvent alias) {
       Anchored anchored = anchors.get(alias.getAlias().getValue());
       if (anchored == null) {
-        throw new UsageException(origin + ": *" + alias.getAlias() + " has no anchor before it");
+        // Not its name, which may be a password.
+        throw new UsageException(
+            origin
+                + ": this alias has no anchor before it; put quotes around a value that begins with *");
       }
       count(anchored.size(), origin);
       return anchored.node();
@@ -141,6 +145,10 @@ final class Yaml {
 
   private static Node scalar(String origin, ScalarEvent event) {
     String text = event.getValue();
+    if (event.getTag().filter(tag -> !tag.startsWith(Tag.PREFIX)).isPresent()) {
+      throw new UsageException(
+          origin + ": YAML reads a word that begins with ! as a tag; put quotes around the value");
+    }
     if (!event.isPlain()) {
       return new Node.Scalar(origin, text);
     }

@@ -7,7 +7,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.redquake.harness.Cli;
+import io.redquake.reports.facts.Threshold;
 import io.redquake.workloads.BundledScenarios;
+import io.redquake.workloads.settings.Units;
 import io.redquake.workloads.settings.UsageException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,6 +24,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ScenarioTest {
   private static final String CLEAN =
@@ -90,6 +93,11 @@ class ScenarioTest {
           load:~  rate: 5~  Rate: 6                        | 3 | given twice
           load:~  rate: 5~  stages: [{rate: 1, for: 1s}]   | 2 | not both
           load: {duration: 5s, stages: [{to: 9, for: 1s}]} | 1 | stages last 1s
+          workloads: {use: cache, value-size: 1GB}         | 1 | to 104857600
+          workloads: {use: register, keys: 11M}            | 1 | to 10000000
+          load: {connections: 100k, pipeline: 101}         | 1 | 10 million at most
+          load: {duration: 8d}                             | 1 | to 7d
+          faults: [{kind: pause, at: 8s, for: 3s}]         | 1 | past the end
           faults:~  - {kind: kill, at: 1m}                 | 2 | 10s
           thresholds:~  - p99 < 5                          | 2 | unit
           thresholds:~  - p99 < 5ms of cach                | 2 | cache.get
@@ -101,6 +109,59 @@ class ScenarioTest {
     String output = validate(yaml.replace('~', '\n').getBytes(UTF_8)).expectExit(2).output();
 
     assertThat(output).hasLineCount(1).contains("my scenario.yaml:" + line + ": ", message);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          target: {use: reference, password:hunter2}                          | space after the colon
+          target: {redis://:hunter2@localhost}                                | space after the colon
+          target: {config: {requirepass: *hunter2}}                           | begins with *
+          target: {config: {requirepass: !hunter2 }}                          | begins with !
+          compare: {variants: {name: a, set: {target.config.user: b >hunter2}}} | its password
+          """)
+  void aPasswordThatYamlMisreadsIsNotShown(String yaml, String message) throws IOException {
+    assertThat(validate(yaml.getBytes(UTF_8)).expectExit(2).output())
+        .contains(message)
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void everySectionTakesOtherCasesSpellingsAndNames() throws IOException {
+    Files.writeString(scratch.resolve("größe 1.lua"), "\ufeffreturn\r\n1\r\n");
+    String typed =
+        """
+        Name:
+        SEED: 1_0
+        Target: Reference
+        LOAD: {Rate: 10_000, Duration: 1.5S, Arrivals: Poisson}
+        Faults: [{Kind: Latency, For: 1s, Delay: 5MS}]
+        Workloads:
+          - {Use: CACHE, Preload: No, Keys: 10K}
+          - {Name: größe, Exclusive: YES, Script: größe 1.lua}
+        """;
+    String clean =
+        """
+        name: my scenario
+        seed: 10
+        load: {rate: 10000, duration: 1500ms, arrivals: poisson}
+        faults: [{kind: latency, for: 1s, delay: 5ms}]
+        workloads:
+          - {use: cache, preload: false, keys: 10000}
+          - {name: größe, exclusive: true, script: {source: "return\\n1\\n"}}
+        """;
+
+    assertThat(resolve(typed.getBytes(UTF_8)).lines())
+        .containsExactlyInAnyOrderElementsOf(resolve(clean.getBytes(UTF_8)).lines().toList());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"250us", "1.5S", "1_500 ms", "2min", "1h", "1d", "1e3ms"})
+  void aThresholdTakesADurationAsEveryOtherKeyDoes(String duration) {
+    assertThat(Threshold.parse("recovery < " + duration).requirement().limit())
+        .isEqualTo((double) Units.duration(duration).toNanos());
   }
 
   @Test

@@ -36,20 +36,22 @@ public record Requirement(Metric metric, double percentile, Relation relation, d
   private static final Pattern FORM =
       Pattern.compile(
           "([a-z][a-z0-9.()_-]{0,20})\\h*(<=?|>=?|==?|\u2264|\u2265)\\h*"
-              + "([0-9_]{0,20}\\.?[0-9]{1,20})\\h*(\\D{0,12})");
+              + "([0-9_]{0,20}\\.?[0-9]{1,20}(?:e[+-]?[0-9]{1,2})?)\\h*(\\D{0,12})");
   private static final Pattern PERCENTILE = Pattern.compile("p\\(?([0-9]{1,7}(\\.[0-9]+)?)\\)?");
   private static final Map<String, Long> MULTIPLES = Map.of("", 1L, "k", 1_000L, "m", 1_000_000L);
   private static final Map<String, Long> NANOS =
-      Map.of(
-          "ns", 1L,
-          "us", 1_000L,
-          "\u00b5s", 1_000L,
-          "\u03bcs", 1_000L,
-          "ms", 1_000_000L,
-          "s", 1_000_000_000L,
-          "sec", 1_000_000_000L,
-          "m", 60_000_000_000L,
-          "min", 60_000_000_000L);
+      Map.ofEntries(
+          Map.entry("ns", 1L),
+          Map.entry("us", 1_000L),
+          Map.entry("\u00b5s", 1_000L),
+          Map.entry("\u03bcs", 1_000L),
+          Map.entry("ms", 1_000_000L),
+          Map.entry("s", 1_000_000_000L),
+          Map.entry("sec", 1_000_000_000L),
+          Map.entry("m", 60_000_000_000L),
+          Map.entry("min", 60_000_000_000L),
+          Map.entry("h", 3_600_000_000_000L),
+          Map.entry("d", 86_400_000_000_000L));
 
   /** Throws an {@link IllegalArgumentException} with a message for the user. */
   static Requirement parse(String text) {

@@ -132,7 +132,7 @@ public final class Settings {
     readToTheEnd = true;
     given.forEach((name, node) -> {
       if (!asked.containsKey(name)) {
-        throw node.problem(Spelling.unknown("key", name, asked.keySet()));
+        throw node.problem(describeUnknown(name));
       }
     });
     return value;
@@ -202,6 +202,15 @@ public final class Settings {
   /** All that was read, defaults included, as maps, lists and strings. */
   public Map<String, Object> resolved() {
     return resolved;
+  }
+
+  /** What follows a colon was meant as a value, and may be a password. */
+  private String describeUnknown(String name) {
+    int colon = name.indexOf(':');
+    return colon < 0
+        ? Spelling.unknown("key", name, asked.keySet())
+        : "YAML reads '%s...' as one key; write 'key: value', with a space after the colon"
+            .formatted(name.substring(0, colon + 1));
   }
 
   private Optional<Node> lookUp(String name, @Nullable Type<?> type) {
