@@ -26,14 +26,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /**
- * How fast long histories are recorded and checked. Each is that of a simulated server and 50
- * connections, and is checked in a fresh JVM with a 2 GB heap, on one core, from its files.
+ * How fast long histories are checked. Each is that of a simulated server and 50 connections, and
+ * is checked in a fresh JVM with a 2 GB heap, on one core, from its files.
  */
 @Command(name = "checks.CheckerBenchmark", mixinStandardHelpOptions = true)
 public final class CheckerBenchmark implements Callable<Integer> {
@@ -49,9 +50,13 @@ public final class CheckerBenchmark implements Callable<Integer> {
   private static final int PER_GROUP = ListAppendChecker.MAX_TRANSACTIONS - 1;
   private static final int NANOS_APART = 2_000;
   private static final int ONE_UNKNOWN_IN = 10_000;
+  private static final int SMALLER = 10;
 
   @Option(names = "--operations")
   int operations = 20_000_000;
+
+  @Option(names = "--outages", description = "Spread over the history, each with an allowed loss.")
+  int outages = 1_000;
 
   @Option(
       names = "--checkers",
@@ -78,26 +83,45 @@ public final class CheckerBenchmark implements Callable<Integer> {
       measure(checkers.getFirst());
       return 0;
     }
-    System.out.println(
-        "| Checker | Million checked a second | Bytes each | Nanoseconds to simulate and record one |");
+    System.out.println("Million operations checked a second, and their bytes each on disk:");
+    System.out.println("| Checker | A tenth of the operations | All | All, with the outages |");
     System.out.println("| --- | --- | --- | --- |");
     for (String checker : checkers) {
-      List<Object> command = new ArrayList<>();
-      command.add(Path.of(System.getProperty("java.home"), "bin", "java"));
-      command.addAll(
-          List.of("-Xmx2g", "-cp", System.getProperty("java.class.path"), getClass().getName()));
-      command.addAll(List.of("--in-this-jvm", "--checkers", checker, "--operations", operations));
-      try (Child child = new Child(Child.GENERATOR_CORE, command)) {
-        System.out.print(child.awaitSuccess());
-      }
+      System.out.printf(
+          "| `%s` | %s | %s | %s |%n",
+          checker,
+          inFreshJvm(checker, operations / SMALLER, 0),
+          inFreshJvm(checker, operations, 0),
+          inFreshJvm(checker, operations, outages));
     }
     return 0;
+  }
+
+  private String inFreshJvm(String checker, int operationCount, int outageCount) {
+    List<Object> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java"));
+    command.addAll(
+        List.of("-Xmx2g", "-cp", System.getProperty("java.class.path"), getClass().getName()));
+    command.addAll(List.of("--in-this-jvm", "--checkers", checker));
+    command.addAll(List.of("--operations", operationCount, "--outages", outageCount));
+    try (Child child = new Child(Child.GENERATOR_CORE, command)) {
+      return child.awaitSuccess().strip();
+    }
+  }
+
+  /** The server loses nothing, but a checker must allow for it in a tenth of the time. */
+  private CheckContext context() {
+    long apartNanos = (long) operations * NANOS_APART / (outages + 1);
+    List<CheckContext.Outage> kills =
+        LongStream.rangeClosed(1, outages)
+            .mapToObj(i -> new CheckContext.Outage("kill", i * apartNanos, i * apartNanos + 1))
+            .toList();
+    return new CheckContext(kills, apartNanos / 10, false, "", Duration.ofHours(1));
   }
 
   private void measure(String checker) throws IOException {
     Path folder = Files.createTempDirectory("redquake-history");
     try (History history = new History(folder, checker, THREADS)) {
-      long startNanos = System.nanoTime();
       for (int number = 0; number < operations; number++) {
         history
             .recorder(number % THREADS)
@@ -106,20 +130,18 @@ public final class CheckerBenchmark implements Callable<Integer> {
       long recordedNanos = System.nanoTime();
       Check check = new Check(checker, "benchmark", "it held");
       check.judged(operations);
-      CheckContext context = new CheckContext(List.of(), 0, false, "", Duration.ofHours(1));
+
       CheckResult result =
           check.conclude(
-              context, review -> history.forEachKey(review.budget(), checker(checker, review)));
+              context(), review -> history.forEachKey(review.budget(), checker(checker, review)));
       if (result.outcome() != CheckResult.Outcome.VALID) {
         throw new IllegalStateException(result.toString());
       }
       System.out.printf(
           Locale.ROOT,
-          "| `%s` | %.1f | %.0f | %.0f |%n",
-          checker,
+          "%.1f (%.0f B)%n",
           operations * 1e3 / (System.nanoTime() - recordedNanos),
-          (double) history.bytes() / operations,
-          (double) (recordedNanos - startNanos) / operations);
+          (double) history.bytes() / operations);
     } finally {
       try (Stream<Path> files = Files.list(folder)) {
         for (Path file : files.toList()) {
