@@ -10,6 +10,7 @@ import io.redquake.reports.store.Slice;
 import io.redquake.reports.store.SparseHistogram;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -35,6 +36,15 @@ public final class Periods {
    */
   private final long[] overlapNanos;
 
+  /** The slices that lie in a window. */
+  private final BitSet inWindows = new BitSet();
+
+  /** No operation reaches further back than the slowest took. */
+  private final long longestReachNanos;
+
+  /** The latest end of the faults that have their windows so far. */
+  private long allLiftedMillis = Long.MIN_VALUE;
+
   Periods(Run run) {
     this.run = run;
     slices = run.slices();
@@ -43,6 +53,7 @@ public final class Periods {
     afterAllFaults = firstSliceFrom(faults.stream().mapToLong(Fault::endMillis).max().orElse(0));
     overlapNanos = new long[slices.size()];
     Arrays.fill(overlapNanos, NEVER);
+    longestReachNanos = slices.stream().mapToLong(Slice::worstNanos).max().orElse(0);
     faults.forEach(this::addWindow);
   }
 
@@ -51,7 +62,7 @@ public final class Periods {
   }
 
   public boolean contains(Period period, int slice) {
-    return period == Period.ALL || (period == Period.FAULTS) == (overlapNanos[slice] == 0);
+    return period == Period.ALL || (period == Period.FAULTS) == inWindows.get(slice);
   }
 
   /** The part of a slice's histogram that belongs to a period. */
@@ -86,6 +97,7 @@ public final class Periods {
   }
 
   private void addWindow(Fault fault) {
+    allLiftedMillis = Math.max(allLiftedMillis, fault.endMillis());
     int first = firstSlice(fault);
     int lifted = Math.max(first, firstSliceFrom(fault.endMillis()));
     Calm.Level before = calm.level(steadyBefore(first));
@@ -103,7 +115,13 @@ public final class Periods {
     for (int i = first; i < slices.size(); i++) {
       Slice slice = slices.get(i);
       long reachNanos = i < end ? 0 : reachNanos(slice, endMillis, usual);
+      if (i > end && reachNanos > longestReachNanos) {
+        break;
+      }
       overlapNanos[i] = Math.min(overlapNanos[i], reachNanos);
+      if (reachNanos == 0) {
+        inWindows.set(i);
+      }
       if (slice.worstNanos() >= reachNanos) {
         long count =
             i < end ? slice.counts().scheduled() : slice.latency().atLeast(reachNanos).count();
@@ -115,8 +133,8 @@ public final class Periods {
         new FaultWindow(
             fault,
             Math.max(endMillis, fault.startMillis()),
-            hasBefore ? recovery(fault, calmSlice) : Recovery.UNKNOWN,
-            hasBefore ? recovery(fault, calm.first(lifted, usual, true)) : Recovery.UNKNOWN,
+            hasBefore ? recovery(calmSlice) : Recovery.UNKNOWN,
+            hasBefore ? recovery(calm.first(lifted, usual, true)) : Recovery.UNKNOWN,
             hit.scheduled(),
             hit.errors(),
             hit.scheduled() == 0 ? null : worstNanos,
@@ -147,15 +165,21 @@ public final class Periods {
   }
 
   private int firstSliceFrom(long millis) {
-    int slice = 0;
-    while (slice < slices.size() && slices.get(slice).startMillis() < millis) {
-      slice++;
+    int low = 0;
+    for (int high = slices.size(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (slices.get(middle).startMillis() < millis) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
     }
-    return slice;
+    return low;
   }
 
   private int firstSlice(Fault fault) {
-    for (int i = 0; i < slices.size(); i++) {
+    int earliest = Math.max(0, firstSliceFrom(fault.startMillis() - START_SLACK_MILLIS) - 1);
+    for (int i = earliest; i < slices.size(); i++) {
       long slack = slices.get(i).counts().errors() > 0 ? START_SLACK_MILLIS : 0;
       if (slices.get(i).endMillis() + slack > fault.startMillis()) {
         return i;
@@ -169,19 +193,22 @@ public final class Periods {
   }
 
   private List<Slice> steadyBefore(int slice, int earliest, long wantedMillis) {
-    List<Slice> steady = new ArrayList<>();
+    List<Slice> found = new ArrayList<>();
     long millis = 0;
-    for (int i = slice - 1; i >= earliest && millis < wantedMillis; i--) {
-      if (contains(Period.STEADY, i)) {
-        steady.add(slices.get(i));
-        millis += slices.get(i).interval().lengthMillis();
-      }
+    for (int i = inWindows.previousClearBit(slice - 1);
+        i >= earliest && millis < wantedMillis;
+        i = inWindows.previousClearBit(i - 1)) {
+      found.add(slices.get(i));
+      millis += slices.get(i).interval().lengthMillis();
     }
-    return steady;
+    return found;
   }
 
-  /** Adds up the stretches without an active fault between this one's end and the calm slice. */
-  private Recovery recovery(Fault fault, int calmSlice) {
+  /**
+   * Adds up the stretches without an active fault between the end of the one in hand and the calm
+   * slice.
+   */
+  private Recovery recovery(int calmSlice) {
     boolean seen = calmSlice < slices.size();
     long untilMillis = seen ? slices.get(calmSlice).startMillis() : run.measuredMillis();
     long blurMillis = slices.get(Math.max(0, calmSlice - 1)).interval().lengthMillis();
@@ -189,9 +216,12 @@ public final class Periods {
     long unseenMillis = Calm.SECOND_MILLIS + blurMillis;
     long atLeast = 0;
     long atMost = 0;
-    long from = fault.endMillis();
-    for (Fault other : faults) {
-      if (other.startMillis() < untilMillis && other.endMillis() > from) {
+    long from = allLiftedMillis;
+    for (int i = windows.size() + 1;
+        i < faults.size() && faults.get(i).startMillis() < untilMillis;
+        i++) {
+      Fault other = faults.get(i);
+      if (other.endMillis() > from) {
         long stretch = Math.max(0, other.startMillis() - from);
         atMost += stretch;
         atLeast += Math.max(0, stretch - unseenMillis);

@@ -28,8 +28,18 @@ final class SpikeCauses {
   private final List<Fact.SlowCommand> slowCommands;
   private final List<Fact.LatencyEvent> events;
 
+  private final boolean usuallySaturated;
+  private final @Nullable Double usualCpu;
+  private final @Nullable Double usualEvictions;
+  private final @Nullable Double usualExpirations;
+
   SpikeCauses(Analysis analysis) {
     this.analysis = analysis;
+    ServerUsage server = analysis.server();
+    usuallySaturated = server.saturated();
+    usualCpu = server.cpuShare();
+    usualEvictions = server.perSecond(ServerSample::evictions);
+    usualExpirations = server.perSecond(ServerSample::expirations);
     slowCommands = analysis.run().all(Fact.SlowCommand.class);
     events = analysis.run().all(Fact.LatencyEvent.class);
   }
@@ -156,10 +166,10 @@ final class SpikeCauses {
       if (positive(delayed) && !has(Kind.FSYNC)) {
         add(Kind.FSYNC, "fsync", "INFO: aof_delayed_fsync rose by " + Show.number(delayed), ENOUGH);
       }
-      burst(near, Kind.EVICTIONS, "evicted", ServerSample::evictions);
-      burst(near, Kind.EXPIRY, "expired", ServerSample::expirations);
-      Double usualCpu = analysis.server().cpuShare();
-      if (near.saturated() && usualCpu != null && !analysis.server().saturated()) {
+      burst(near, Kind.EVICTIONS, "evicted", ServerSample::evictions, usualEvictions);
+      burst(near, Kind.EXPIRY, "expired", ServerSample::expirations, usualExpirations);
+
+      if (near.saturated() && usualCpu != null && !usuallySaturated) {
         String evidence =
             "INFO: the server used "
                 + Show.percent(near.cpuShare())
@@ -174,10 +184,11 @@ final class SpikeCauses {
         ServerUsage near,
         Kind kind,
         String verb,
-        Function<ServerSample, @Nullable Number> counter) {
+        Function<ServerSample, @Nullable Number> counter,
+        @Nullable Double usual) {
       Double keys = near.rise(counter);
       Double rate = near.perSecond(counter);
-      Double usual = analysis.server().perSecond(counter);
+
       if (keys == null || rate == null || usual == null || has(kind)) {
         return;
       }

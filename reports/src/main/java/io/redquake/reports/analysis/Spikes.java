@@ -8,6 +8,8 @@ import io.redquake.reports.store.Slice;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /**
@@ -55,6 +57,8 @@ public record Spikes(List<Spike> worst, int count, long floorNanos) {
   }
 
   private static List<Stretch> stretches(List<Slice> slices, long floorNanos, List<Fault> faults) {
+    NavigableSet<Long> faultStarts =
+        new TreeSet<>(faults.stream().map(Fault::startMillis).toList());
     List<Stretch> stretches = new ArrayList<>();
     for (int i = 0; i < slices.size(); i++) {
       Slice slice = slices.get(i);
@@ -64,10 +68,8 @@ public record Spikes(List<Spike> worst, int count, long floorNanos) {
       Stretch last = stretches.isEmpty() ? null : stretches.getLast();
       long lastEndMillis = last == null ? Long.MIN_VALUE : slices.get(last.to - 1).endMillis();
       // What went before a fault must not hide that fault's own spike, nor be blamed on it.
-      boolean newFault =
-          faults.stream()
-              .anyMatch(
-                  f -> f.startMillis() >= lastEndMillis && f.startMillis() < slice.endMillis());
+      Long nextFaultMillis = faultStarts.ceiling(lastEndMillis);
+      boolean newFault = nextFaultMillis != null && nextFaultMillis < slice.endMillis();
       if (last != null && !newFault && earliestStartMillis(slice) <= lastEndMillis) {
         int peak = slice.worstNanos() > slices.get(last.peak).worstNanos() ? i : last.peak;
         stretches.set(stretches.size() - 1, new Stretch(last.from, i + 1, peak));

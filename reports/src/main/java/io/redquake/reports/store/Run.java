@@ -9,20 +9,47 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
-/**
- * What a run directory holds.
- *
- * @param facts all but the plan and the intervals, in the order written
- */
-public record Run(Path directory, Plan plan, List<Slice> slices, List<Fact> facts) {
+/** What a run directory holds. */
+public final class Run {
+  private final Path directory;
+  private final Plan plan;
+  private final List<Slice> slices;
+  private final List<Fact> facts;
+  private final Map<Class<?>, List<Fact>> factsByType;
+
+  Run(Path directory, Plan plan, List<Slice> slices, List<Fact> facts) {
+    this.directory = directory;
+    this.plan = plan;
+    this.slices = slices;
+    this.facts = facts;
+    factsByType = facts.stream().collect(Collectors.groupingBy(Fact::getClass));
+  }
+
+  public Path directory() {
+    return directory;
+  }
+
+  public Plan plan() {
+    return plan;
+  }
+
+  public List<Slice> slices() {
+    return slices;
+  }
+
+  /** All but the plan and the intervals, in the order written. */
+  public List<Fact> facts() {
+    return facts;
+  }
 
   public <T extends Fact> List<T> all(Class<T> type) {
-    return facts.stream().filter(type::isInstance).map(type::cast).toList();
+    return factsByType.getOrDefault(type, List.of()).stream().map(type::cast).toList();
   }
 
   public <T extends Fact> Optional<T> last(Class<T> type) {
-    return all(type).reversed().stream().findFirst();
+    return Optional.ofNullable(factsByType.get(type)).map(List::getLast).map(type::cast);
   }
 
   public boolean completed() {
