@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -224,6 +225,22 @@ class BundledWorkloadsTest {
     try (Drive drive =
         new Drive("expiry", Map.of("mix", Map.of("set", 1)), server.port(), folder)) {
       assertOutcome(drive.run(5).check(), CheckResult.Outcome.UNKNOWN);
+    }
+  }
+
+  @Test
+  void leaderboardFindsARangeThatStaysAsItWas() {
+    Map<String, ?> allListed =
+        Map.of("boards", 1, "players", 3, "top", 3, "mix", Map.of("score", 1, "top", 1));
+    AtomicReference<String> frozen = new AtomicReference<>();
+    try (Drive drive = new Drive("leaderboard", allListed, server.port(), folder).run(10)) {
+      drive.tampering(reply ->
+          reply.startsWith("*")
+              ? frozen.updateAndGet(first -> first == null ? reply : first)
+              : reply);
+      CheckResult result = drive.run(10).check();
+      assertOutcome(result, INVALID);
+      assertThat(result.explanation()).contains("went back");
     }
   }
 

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.Function;
 
 /**
@@ -57,6 +58,12 @@ public final class LeaderboardWorkload extends CountingWorkload {
   private final int players;
   private final int top;
 
+  /**
+   * By counter, the highest score in the history. A range that shows it again proves nothing new,
+   * and most of a history would be such entries.
+   */
+  private final AtomicLongArray highest;
+
   private LeaderboardWorkload(
       WorkloadContext context, List<OperationType> mix, KeyChoice players, int boards, int top) {
     super(
@@ -68,6 +75,7 @@ public final class LeaderboardWorkload extends CountingWorkload {
     this.boards = boards;
     this.players = players.count();
     this.top = top;
+    highest = new AtomicLongArray(boards * players.count());
   }
 
   @Override
@@ -82,10 +90,10 @@ public final class LeaderboardWorkload extends CountingWorkload {
     long number = counter(board, player);
     return switch (operation) {
       case "score" ->
-          new Count(
+          new Score(
               client, number, CounterChecker.INCREMENT, "ZINCRBY", boardKey(board), 1, player);
       case "look-up" ->
-          new Count(client, number, CounterChecker.READ, "ZSCORE", boardKey(board), player);
+          new Score(client, number, CounterChecker.READ, "ZSCORE", boardKey(board), player);
       default -> new Top(client, board, player);
     };
   }
@@ -112,6 +120,26 @@ public final class LeaderboardWorkload extends CountingWorkload {
 
   private long counter(int board, long player) {
     return (long) board * players + player;
+  }
+
+  private void noteScore(long number, long score) {
+    if (score > highest.get((int) number)) {
+      highest.accumulateAndGet((int) number, score, Math::max);
+    }
+  }
+
+  private final class Score extends Count {
+    private final long number;
+
+    Score(Client client, long number, int kind, Object... command) {
+      super(client, number, kind, command);
+      this.number = number;
+    }
+
+    @Override
+    protected void recorded(long score) {
+      noteScore(number, score);
+    }
   }
 
   private record Standing(long player, long score) {
@@ -152,7 +180,11 @@ public final class LeaderboardWorkload extends CountingWorkload {
         } else if (place > 0 && !above.isAbove(standing)) {
           check.violation(() -> proof("put " + above + " above " + standing));
         }
-        record(counter(board, standing.player), CounterChecker.READ, Outcome.OK, standing.score, 0);
+        long number = counter(board, standing.player);
+        if (standing.score != highest.get((int) number)) {
+          record(number, CounterChecker.READ, Outcome.OK, standing.score, 0);
+          noteScore(number, standing.score);
+        }
       }
       if (!listed.contains((long) sample)) {
         long most = standings.size() < top ? 0 : standings.getLast().score;

@@ -32,7 +32,7 @@ public abstract class CountingWorkload extends CallWorkload {
   }
 
   /** One command that raises or reads counter {@code number}, and whose reply is its value. */
-  protected static final class Count extends Command {
+  protected static class Count extends Command {
     private final long number;
     private final int kind;
 
@@ -46,14 +46,14 @@ public abstract class CountingWorkload extends CallWorkload {
     @Override
     protected Step answered(ReplyReader reply) {
       boolean isInteger = kind == CounterChecker.INCREMENT && reply.type() == ReplyType.INTEGER;
-      record(
-          number,
-          kind,
-          Outcome.OK,
-          isInteger ? Replies.integer(reply) : Replies.stored(reply, 0),
-          0);
+      long value = isInteger ? Replies.integer(reply) : Replies.stored(reply, 0);
+      record(number, kind, Outcome.OK, value, 0);
+      recorded(value);
       return Step.OK;
     }
+
+    /** Hears of the counter's value once it is in the history. */
+    protected void recorded(long value) {}
 
     @Override
     protected void unanswered(Outcome outcome) {
