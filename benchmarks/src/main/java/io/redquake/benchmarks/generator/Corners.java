@@ -49,17 +49,20 @@ public final class Corners {
     for (WorkloadProvider provider : WorkloadSpec.providers()) {
       String name = provider.name();
       if (!name.equals("custom") && !name.equals("replay")) {
-        cases.put(name, USUAL + "--workload " + name);
-        cases.put(name + ", tenfold", TENFOLD + "--workload " + name);
-        cases.put(name + ", jedis", USUAL + "--driver jedis --workload " + name);
-        cases.put(name + ", lettuce", USUAL + "--driver lettuce --workload " + name);
+        for (String driver : List.of("native", "jedis", "lettuce")) {
+          String flags = "--driver " + driver + " --workload " + name;
+          cases.put(name + ", " + driver, USUAL + flags);
+          cases.put(name + ", " + driver + ", tenfold", TENFOLD + flags);
+        }
       }
     }
     String brief = "--pipeline 16 --duration 2s ";
     cases.put("other: plain", brief);
     cases.put("other: RESP3", brief + "--set target.protocol=3");
     cases.put("other: without io_uring", brief + "--set load.driver.io-uring=no");
+    cases.put("other: RESP3, tenfold", "--pipeline 16 --duration 20s --set target.protocol=3");
     cases.put("other: TLS", brief + TLS);
+    cases.put("other: TLS, tenfold", "--pipeline 16 --duration 20s " + TLS);
     cases.put("other: 300,000 a second", brief + "--rate 300k");
     cases.put(
         "other: Zipf keys, 100 B to 4 KB",
