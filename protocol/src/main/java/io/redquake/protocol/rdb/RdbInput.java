@@ -8,7 +8,7 @@ import java.io.InputStream;
 
 /** Reads a dump's numbers and strings from a stream of known size, and keeps its checksum. */
 final class RdbInput {
-  private static final int BUFFER_BYTES = 64 * 1024;
+  private static final int BUFFER_BYTES = 256 * 1024;
   private static final int MAX_STRING_BYTES = Integer.MAX_VALUE - 16;
 
   /** Three bytes of LZF stand for 264 at most. */
@@ -22,13 +22,13 @@ final class RdbInput {
 
   private final InputStream source;
   private final long size;
-  private final byte[] buffer;
+  private final TrailingChecksum crc = new TrailingChecksum();
   private final RdbString compressed = new RdbString();
   private final RdbString skipped = new RdbString();
+  private byte[] buffer;
   private long bufferStart;
   private int at;
   private int end;
-  private long crcBeforeBuffer;
 
   RdbInput(InputStream source, long size) {
     this.source = source;
@@ -46,7 +46,7 @@ final class RdbInput {
 
   /** The checksum of everything read so far. */
   long checksum() {
-    return Crc64.update(crcBeforeBuffer, buffer, 0, at);
+    return crc.with(buffer, at);
   }
 
   int readByte() throws IOException {
@@ -111,8 +111,11 @@ final class RdbInput {
       refill();
     }
     int start = at;
+    int length = shortStringLength();
     int first = readByte();
-    if (first == Format.STRING_LZF) {
+    if (length >= 0) {
+      System.arraycopy(buffer, at, head, 0, Math.min(head.length, length));
+    } else if (first == Format.STRING_LZF) {
       skipNumbers(1);
       peekCompressed(head, (int) Math.min(head.length, readLength()));
     } else {
@@ -243,10 +246,11 @@ final class RdbInput {
   }
 
   private void refill() throws IOException {
-    crcBeforeBuffer = checksum();
+    byte[] used = buffer;
+    buffer = at == 0 ? used : crc.exchange(used, at);
     bufferStart += at;
     int kept = end - at;
-    System.arraycopy(buffer, at, buffer, 0, kept);
+    System.arraycopy(used, at, buffer, 0, kept);
     at = 0;
     int wanted = (int) Math.min(buffer.length, size - bufferStart) - kept;
     end = kept + source.readNBytes(buffer, kept, wanted);

@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -21,9 +23,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 class RdbSurveyTest {
   @ParameterizedTest
   @CsvSource({
-    // A ziplist hash, and a stream with one group, as Redis 5 and 6 write them.
-    "REDIS0009, 0d016b 11 11000000 00000000 0200 000161 030162 ff, 1",
-    "REDIS0009, 0f016b 00 07 0100 01 0167 0100 00 01 0163 0000000000000000 00, 7",
     // A module's own data, its data on a key, and a slot's import.
     "REDIS0009, f7 81ff00000000000001 0202 050178 00 00016b0176, 1",
     "REDIS0013, f3 01 6b6d6574 0205 0400000000000000ff 00 00016b0176, 1",
@@ -62,6 +61,61 @@ class RdbSurveyTest {
     }
     writer.endFile(true);
     assertThat(elements(file.toByteArray())).isEqualTo(counts);
+  }
+
+  /** Redis 5.0.14 saved it, with a value of every type and encoding that it has. */
+  @Test
+  void readsADumpOfRedis5() throws IOException {
+    byte[] file;
+    try (InputStream saved = getClass().getResourceAsStream("redis-5.rdb")) {
+      file = saved.readAllBytes();
+    }
+    List<String> keys = new ArrayList<>();
+    RdbSurveyor surveyor =
+        (key, size) ->
+            keys.add(
+                "%d/%s %s %d"
+                    .formatted(
+                        key.database(),
+                        new String(key.name().copy(), ISO_8859_1),
+                        key.type(),
+                        size.elements()));
+
+    assertThat(RdbReader.read(new ByteArrayInputStream(file), file.length, surveyor))
+        .isEqualTo(file.length);
+
+    assertThat(keys)
+        .containsExactlyInAnyOrder(
+            "0/text STRING 1",
+            "0/number STRING 1",
+            "0/compressed STRING 1",
+            "0/ints SET_INTSET 3",
+            "0/words SET 2",
+            "0/scores SORTED_SET_ZIPLIST 3",
+            "0/wide-scores SORTED_SET 2",
+            "0/list LIST_OF_ZIPLISTS 7",
+            "0/small HASH_ZIPLIST 3",
+            "0/wide HASH 2",
+            "0/log STREAM_1 2",
+            "3/elsewhere STRING 1");
+  }
+
+  @Test
+  void aChangedByteIsNoticedInAnyOfALargeFilesBuffers() throws IOException {
+    byte[] value = new byte[4 << 20];
+    new Random(1).nextBytes(value);
+    ByteArrayOutputStream written = new ByteArrayOutputStream();
+    RdbWriter writer = RdbWriter.startFile(written, false);
+    writer.key(RdbType.STRING, new byte[1], 0, 1);
+    writer.string(value);
+    writer.endFile(true);
+    assertThat(elements(written.toByteArray())).containsExactly(1L);
+
+    for (int place = 100; place < value.length; place += 250_000) {
+      byte[] changed = written.toByteArray();
+      changed[place] ^= 1;
+      assertThatThrownBy(() -> elements(changed)).hasMessageContaining("Wrong checksum");
+    }
   }
 
   private static List<Long> elements(byte[] file) throws IOException {
