@@ -227,6 +227,27 @@ class ReplayTest {
     }
   }
 
+  @Test
+  void smallWritesThatWouldEvictSomebodysKeysAreRefusedAndReadsAreNot() throws IOException {
+    try (RealServer server =
+        RealServer.start(folder, "--maxmemory", "3mb", "--maxmemory-policy", "allkeys-lru")) {
+      assertThat(
+              run(server, captureOf(25_000, "\"SETEX\" \"%d\" \"99\" \"v\""), List.of())
+                  .expectExit(2)
+                  .output())
+          .contains("maxmemory", "--allow-disruption");
+      replay(server, captureOf(3_000, "\"GET\" \"%01000d\""), List.of(List.of("--rate", "20k")));
+    }
+  }
+
+  private Path captureOf(int count, String numberedCommand) throws IOException {
+    return Files.write(
+        folder.resolve("capture.txt"),
+        IntStream.range(0, count)
+            .mapToObj(i -> "1.000000 [0 a:1] " + numberedCommand.formatted(i))
+            .toList());
+  }
+
   /** The script's one call found its key, and did no more. */
   private Path captureOfAHit(String source) throws IOException {
     return Files.writeString(

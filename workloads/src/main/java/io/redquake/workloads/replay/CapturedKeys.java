@@ -6,10 +6,12 @@ import io.redquake.workloads.api.Session;
 import io.redquake.workloads.kit.KeyPlaces;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +27,7 @@ public final class CapturedKeys {
   record Places(long first, long last, long step) {}
 
   /** From COMMAND INFO. {@code fixed} is null if the places depend on the arguments. */
-  private record Spec(@Nullable Places fixed) {}
+  private record Spec(@Nullable Places fixed, boolean writes) {}
 
   private final Session session;
   private final Map<String, Optional<Spec>> specs = new HashMap<>();
@@ -58,6 +60,10 @@ public final class CapturedKeys {
   /** Empty for a command that has no keys, or has them where its arguments say. */
   Optional<Places> fixedPlaces(String name) {
     return specOf(name).map(Spec::fixed);
+  }
+
+  boolean writes(String name) {
+    return specOf(name).filter(Spec::writes).isPresent();
   }
 
   boolean isKnown(String name) {
@@ -96,14 +102,15 @@ public final class CapturedKeys {
     if (reply.elements() == 0 || reply.next().isNull()) {
       return Optional.empty();
     }
-    boolean movable = false;
+    Set<String> flags = new HashSet<>();
     // Past the name and the arity, to the flags.
-    for (int flags = reply.next().next().next().elements(); flags > 0; flags--) {
-      movable |= reply.next().text().equals("movablekeys");
+    for (int left = reply.next().next().next().elements(); left > 0; left--) {
+      flags.add(reply.next().text());
     }
     Places places =
         new Places(
             reply.next().longOr(0), reply.next().longOr(0), Math.max(1, reply.next().longOr(1)));
-    return Optional.of(new Spec(movable || places.first <= 0 ? null : places));
+    boolean fixed = !flags.contains("movablekeys") && places.first > 0;
+    return Optional.of(new Spec(fixed ? places : null, flags.contains("write")));
   }
 }

@@ -7,6 +7,7 @@ import io.redquake.protocol.resp.Printable;
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.workloads.api.RunException;
 import io.redquake.workloads.api.Session;
+import io.redquake.workloads.kit.Footprint;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
@@ -35,6 +36,7 @@ final class Encoder {
   private final RespWriter out = new RespWriter();
   private int replies;
   private int database;
+  private long storedBytes;
   private long scriptsRun;
   private long scriptsReplaced;
 
@@ -79,6 +81,11 @@ final class Encoder {
     return scripts.all();
   }
 
+  /** What the server would hold if no write replaced another. 0 without a prefix. */
+  long storedBytes() {
+    return storedBytes;
+  }
+
   long scriptsRun() {
     return scriptsRun;
   }
@@ -89,6 +96,8 @@ final class Encoder {
 
   private void add(Traffic.Call call, boolean byHash) {
     Logged command = call.command;
+    countStored(command);
+    call.effects.forEach(this::countStored);
     if (!command.callsScript()) {
       send(command, prefixed(command));
     } else if (isRun(call)) {
@@ -107,6 +116,15 @@ final class Encoder {
     } else {
       scriptsReplaced++;
       call.effects.forEach(effect -> send(effect, prefixed(effect)));
+    }
+  }
+
+  /** Any two arguments may be a new key or element: a name and a value, a score and a member. */
+  private void countStored(Logged command) {
+    if (!prefix.isEmpty() && reach.keys().writes(command.name())) {
+      List<String> words = command.words();
+      storedBytes += words.size() / 2 * Footprint.ofKey(prefix.length());
+      words.forEach(word -> storedBytes += Footprint.ofContent(word.length()));
     }
   }
 

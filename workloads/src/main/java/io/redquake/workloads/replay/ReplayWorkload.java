@@ -80,10 +80,9 @@ public final class ReplayWorkload implements Workload, Timetable.Follower {
         .toList();
   }
 
-  /** An upper bound for most traffic: all that is sent might be stored. */
   @Override
   public long estimatedBytes() {
-    return requests.stream().mapToLong(request -> request.bytes().length).sum();
+    return encoder == null ? 0 : encoder.storedBytes();
   }
 
   @Override
