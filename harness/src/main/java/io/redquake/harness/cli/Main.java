@@ -13,8 +13,6 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import picocli.AutoComplete;
 import picocli.CommandLine;
@@ -36,26 +34,27 @@ import picocli.CommandLine.UnmatchedArgumentException;
     footer = {
       "",
       "Exit status: 0 pass, 1 failed, 2 bad usage, 3 incorrect, 4 inconclusive, 5 error."
-    },
-    subcommands = {
-      RunCommand.class,
-      CompareCommand.class,
-      CapacityCommand.class,
-      DiffCommand.class,
-      ReportCommand.class,
-      MergeCommand.class,
-      BigKeysCommand.class,
-      CleanupCommand.class,
-      ServerCommand.class,
-      ProxyCommand.class,
-      ListCommand.class,
-      ShowCommand.class,
-      ValidateCommand.class,
-      SchemaCommand.class,
-      AutoComplete.GenerateCompletion.class
     })
 public final class Main {
   public static final int BAD_USAGE = 2;
+
+  private static final List<Class<?>> SUBCOMMANDS =
+      List.of(
+          RunCommand.class,
+          CompareCommand.class,
+          CapacityCommand.class,
+          DiffCommand.class,
+          ReportCommand.class,
+          MergeCommand.class,
+          BigKeysCommand.class,
+          CleanupCommand.class,
+          ServerCommand.class,
+          ProxyCommand.class,
+          ListCommand.class,
+          ShowCommand.class,
+          ValidateCommand.class,
+          SchemaCommand.class,
+          AutoComplete.GenerateCompletion.class);
 
   private final Supplier<Interrupt> interrupts;
   private final boolean terminal;
@@ -69,14 +68,16 @@ public final class Main {
   public static void main(String[] arguments) {
     // Numbers in reports and messages are the same wherever the run is made.
     Locale.setDefault(Locale.ROOT);
+    // Or picocli opens every jar in search of Groovy.
+    System.setProperty("picocli.disable.closures", "true");
     Console console = System.console();
     boolean terminal =
         console != null && console.isTerminal() && !"dumb".equals(System.getenv("TERM"));
     PrintWriter out = new PrintWriter(System.out, true, System.out.charset());
     PrintWriter err = new PrintWriter(System.err, true, System.err.charset());
     int status = new Main(Interrupt::bySignals, terminal).execute(out, err, arguments);
-    // An exit first searches every jar for a logger. A dump's scan is short, and leaves no thread.
-    if (status != 0 || !List.of(arguments).contains("--rdb")) {
+    // System.exit first searches every jar for a logger, so it is called only if it is needed.
+    if (status != 0 || anotherThreadKeepsTheJvm()) {
       System.exit(status);
     }
   }
@@ -89,13 +90,9 @@ public final class Main {
 
   /** The JVM's own status for an uncaught error is 1, which here means a missed threshold. */
   private int execute(PrintWriter out, PrintWriter err, String[] arguments) {
-    List<String> words = List.of(arguments);
     try {
-      Optional<Map<BigKeysFlag, String>> search = BigKeysFlag.ofPlainLine(words);
-      return search.isPresent()
-          ? new BigKeysSearch(search.get(), Map.of(), words).run(this, out, err)
-          : commandLine(this).setOut(out).setErr(err).execute(arguments);
-    } catch (IOException | RuntimeException | Error e) {
+      return commandLine(arguments).setOut(out).setErr(err).execute(arguments);
+    } catch (RuntimeException | Error e) {
       return failed(e, err);
     }
   }
@@ -109,9 +106,26 @@ public final class Main {
     return terminal;
   }
 
-  private static CommandLine commandLine(Main main) {
-    return new CommandLine(main)
-        .setExpandAtFiles(false)
+  private static boolean anotherThreadKeepsTheJvm() {
+    return Thread.getAllStackTraces().keySet().stream().filter(one -> !one.isDaemon()).count() > 1;
+  }
+
+  /** Reading a command's options takes time, so only the named one is read where that will do. */
+  private static List<Class<?>> subcommandsFor(String[] arguments) {
+    for (Class<?> command : SUBCOMMANDS) {
+      if (arguments.length > 0
+          && Subcommand.class.isAssignableFrom(command)
+          && command.getAnnotation(Command.class).name().equals(arguments[0])) {
+        return List.of(command);
+      }
+    }
+    return SUBCOMMANDS;
+  }
+
+  private CommandLine commandLine(String[] arguments) {
+    CommandLine root = new CommandLine(this);
+    subcommandsFor(arguments).forEach(root::addSubcommand);
+    return root.setExpandAtFiles(false)
         .setOverwrittenOptionsAllowed(true)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setParameterExceptionHandler((e, _) -> badArguments(e))

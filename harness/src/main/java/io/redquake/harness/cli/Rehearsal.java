@@ -11,11 +11,15 @@ import java.util.Locale;
 
 /** Goes through the usual commands, so that {@code libexec/make-cache} sees their classes. */
 public final class Rehearsal {
-  /** Two strings that expire together, and a checksum of 0, which stands for none. */
+  /** Large enough to be read in parts, as real dumps are. */
+  private static final int STRING_BYTES = 1 << 20;
+
+  /** Two big strings that expire together, a small set, and a checksum of 0, which is none. */
   private static final String DUMP =
-      "REDIS0009"
-          + "\374\0\0\0\0\0\7\0\0\0\1k\1v"
-          + "\374\0\0\0\0\0\7\0\0\0\1\377\1v"
+      "REDIS0009\372\5ctime\0011"
+          + ("\374\0\0\0\0\0\7\0\0\0\1k\200\0\20\0\0" + "v".repeat(STRING_BYTES))
+          + ("\374\0\0\0\0\0\7\0\0\0\1\377\200\0\20\0\0" + "v".repeat(STRING_BYTES))
+          + "\13\1s\12\2\0\0\0\1\0\0\0\7\0"
           + "\377\0\0\0\0\0\0\0\0";
 
   private Rehearsal() {}
@@ -27,8 +31,7 @@ public final class Rehearsal {
     if (arguments[1].equals("dump")) {
       Path dump = Files.writeString(scratch.resolve("dump.rdb"), DUMP, ISO_8859_1);
       String json = scratch + "/keys.json";
-      Main.main(
-          new String[] {"bigkeys", "--rdb", "" + dump, "--string-bytes", "0", "--json", json});
+      Main.main(new String[] {"bigkeys", "--rdb", "" + dump, "--elements", "0", "--json", json});
       return;
     }
     execute("--help");
