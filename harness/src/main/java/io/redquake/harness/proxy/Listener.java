@@ -34,7 +34,9 @@ final class Listener {
             .group(loop)
             .channel(Sockets.serverChannel(wish))
             .childOption(ChannelOption.AUTO_READ, false)
-            .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+            // Without epoll, a Unix socket lacks this option. Null leaves it unset.
+            .childOption(
+                ChannelOption.ALLOW_HALF_CLOSURE, wish instanceof Endpoint.Tcp ? true : null)
             .childHandler(
                 new ChannelInitializer<>() {
                   @Override
