@@ -13,6 +13,7 @@ enum BigData {
 
   private static final int BATCH = 500;
   private static final long MAX_PREBUILT = 2_000_000;
+  private static final int MAX_COPIES = 10;
 
   final String unit;
   private final String add;
@@ -24,9 +25,13 @@ enum BigData {
     this.count = count;
   }
 
-  /** For a fault that uses its data up: builds that of as many repeats as is reasonable. */
+  /**
+   * For a fault that uses its data up. If it happens a few times, each gets a copy now. If more
+   * often, most must build their own anyway, and copies would only make the server's memory slope.
+   */
   void ensureCopies(Session session, String keys, long size, int episodes) {
-    for (int repeat = 0; repeat < Math.min(episodes, copies(size)); repeat++) {
+    long wanted = episodes > MAX_COPIES ? 1 : Math.min(episodes, copies(size));
+    for (int repeat = 0; repeat < wanted; repeat++) {
       ensure(session, copyKey(keys, size, repeat), size);
     }
   }
@@ -56,7 +61,7 @@ enum BigData {
   }
 
   private static long copies(long size) {
-    return Math.max(1, MAX_PREBUILT / size);
+    return Math.clamp(MAX_PREBUILT / size, 1, MAX_COPIES);
   }
 
   private void writeBatch(RespWriter out, String key, long from, long to) {

@@ -70,6 +70,18 @@ class ServerFaultTest {
         .hasMessageContaining("is for a primary");
   }
 
+  @ParameterizedTest
+  @CsvSource({"expiry-storm, 20", "big-delete, 1", "'slow-command, command: del', 1"})
+  void aFaultThatRepeatsOftenKeepsOneCopyOfItsData(String kind, String keys) {
+    try (Rig rig = Rig.onRedis("{kind: " + kind + ", size: 20, every: 1ms, times: 12}")) {
+      assertThat(rig.ask("DBSIZE")).isEqualTo(keys);
+
+      rig.start().finish();
+
+      assertThat(rig.ends()).hasSize(12);
+    }
+  }
+
   @Test
   void lostDataIsBuiltAgain() {
     try (Rig rig = Rig.onRedis("{kind: slow-command, size: 50k}")) {
