@@ -22,6 +22,9 @@ final class ServerProcess implements StartedServer {
   private static final String JVM_OPTIONS = "io/redquake/server/jvm.options";
   private static final String MAIN_CLASS = "io.redquake.server.ServerMain";
 
+  /** The launcher names the server's cache of loaded classes here, if it is up to date. */
+  private static final String CACHE_PROPERTY = "redquake.server.cache";
+
   @FunctionalInterface
   private interface Program {
     List<String> command(Path folder) throws IOException;
@@ -204,6 +207,12 @@ final class ServerProcess implements StartedServer {
             .map(entry -> Path.of(entry).toAbsolutePath().toString())
             .collect(Collectors.joining(File.pathSeparator));
     Path java = Path.of(System.getProperty("java.home"), "bin", "java");
-    return List.of(java.toString(), "@" + options, "-cp", classPath, MAIN_CLASS);
+    List<String> command = new ArrayList<>(List.of(java.toString(), "@" + options));
+    String cache = System.getProperty(CACHE_PROPERTY);
+    if (cache != null) {
+      command.addAll(List.of("-XX:AOTCache=" + cache, "-Xlog:aot*=off,cds*=off"));
+    }
+    command.addAll(List.of("-cp", classPath, MAIN_CLASS));
+    return command;
   }
 }
