@@ -1,24 +1,18 @@
 package io.redquake.harness.target;
 
 import io.redquake.harness.client.Endpoint;
-import io.redquake.harness.client.Tls;
 import io.redquake.harness.topology.Discovery;
 import io.redquake.harness.topology.Seeds;
 import io.redquake.workloads.settings.Settings;
 import io.redquake.workloads.settings.Type;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** A target as the scenario describes it. Reading one starts nothing and connects to nothing. */
 public final class TargetSpec {
@@ -33,7 +27,6 @@ public final class TargetSpec {
   private static final int DEFAULT_MAX_CLIENTS = 10_000;
   private static final int SPARE_CLIENTS = 500;
   private static final Duration SENTINEL_LIMIT = Duration.ofSeconds(5);
-  private static final List<String> TLS_FILES = List.of("ca", "cert", "key");
 
   @FunctionalInterface
   private interface Starter {
@@ -66,12 +59,7 @@ public final class TargetSpec {
     ServerConfig config = ServerConfig.read(target);
 
     boolean resp3 = target.get("protocol", Type.integer(2, 3), 2) == 3;
-    for (String file : TLS_FILES) {
-      if (target.find(file, Type.TEXT).isPresent()
-          && !use.matches("(?is)(redis|valkey)s([-+]sentinel)?://.*")) {
-        throw target.problem(file, "'" + file + "' is for TLS, which needs a rediss:// target");
-      }
-    }
+    Credentials.requireNoTlsFilesUnlessSecure(target, use);
     try {
       TargetSpec spec =
           use.contains("://")
@@ -221,7 +209,7 @@ public final class TargetSpec {
             target.get("topology", Type.choice(Topology.Kind.class), Topology.Kind.STANDALONE));
     if (!SentinelUri.isOne(use)) {
       ServerUri uri = ServerUri.parse(use);
-      Endpoint endpoint = endpoint(target, uri, resp3, environment);
+      Endpoint endpoint = Credentials.endpoint(target, uri, resp3, environment);
       return new TargetSpec(
           Kind.URI,
           uri.toString(),
@@ -232,67 +220,13 @@ public final class TargetSpec {
     SentinelUri uri = SentinelUri.parse(use);
     Seeds seeds =
         uri.seeds(
-            endpoint(target, uri.first(), resp3, environment),
-            firstOf(environment.get("REDQUAKE_SENTINEL_PASSWORD")));
+            Credentials.endpoint(target, uri.first(), resp3, environment),
+            Credentials.sentinelPassword(environment));
     return new TargetSpec(
         Kind.URI,
         uri.toString(),
         Topology.unknown(Topology.Kind.SENTINEL),
         config,
         (_, _) -> Target.at(Discovery.of(seeds, SENTINEL_LIMIT).primaries().getFirst(), seeds));
-  }
-
-  private static Endpoint endpoint(
-      Settings target, ServerUri uri, boolean resp3, Map<String, String> environment) {
-    Endpoint.Login given = uri.login();
-    String user = firstOf(given.user(), environment.get("REDQUAKE_USER"));
-    String password =
-        firstOf(
-            given.password(),
-            environment.get("REDQUAKE_PASSWORD"),
-            environment.get("REDISCLI_AUTH"));
-    if (given.user() != null && password == null) {
-      // redis-cli reads a lone word as a password and most libraries as a user.
-      throw new Type.Explained(
-          "the word before the @ could be a user or a password. Write :PASSWORD@ or"
-              + " USER:PASSWORD@, or USER@ with the password in REDQUAKE_PASSWORD");
-    }
-    Tls tls = uri.secure() && uri.address() instanceof Endpoint.Tcp tcp ? tls(target, tcp) : null;
-    return new Endpoint(
-        uri.address(), tls, new Endpoint.Login(user, password, given.database(), resp3));
-  }
-
-  private static Tls tls(Settings target, Endpoint.Tcp server) {
-    Path authority = tlsFile(target, "ca");
-    Path certificate = tlsFile(target, "cert");
-    Path key = tlsFile(target, "key");
-    if ((certificate == null) != (key == null)) {
-      throw target.problem(key == null ? "cert" : "key", "'cert' and 'key' must be given together");
-    }
-    return Tls.load(server, authority, certificate, key);
-  }
-
-  private static @Nullable Path tlsFile(Settings target, String name) {
-    Optional<String> text = target.find(name, Type.TEXT);
-    if (text.isEmpty()) {
-      return null;
-    }
-    if (text.get().contains("-----BEGIN")) {
-      throw target.problem(name, "'" + name + "' must be a file's name, not its content");
-    }
-    Path file = target.file(text.get());
-    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
-      throw target.problem(name, "'" + name + "': cannot read " + file);
-    }
-    target.resolveAs(name, file.toString());
-    return file;
-  }
-
-  private static @Nullable String firstOf(@Nullable String... candidates) {
-    return Stream.of(candidates)
-        .filter(Objects::nonNull)
-        .filter(text -> !text.isEmpty())
-        .findFirst()
-        .orElse(null);
   }
 }
