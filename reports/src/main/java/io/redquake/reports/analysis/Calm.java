@@ -6,7 +6,6 @@ import io.redquake.reports.store.Slice;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntPredicate;
 import org.HdrHistogram.Histogram;
 
 /** Finds the moment after a fault from which the load behaves as it did before. */
@@ -31,9 +30,25 @@ final class Calm {
     }
   }
 
+  private enum Goal {
+    CALM,
+    CALM_BUT_FOR_LAG,
+    QUICK,
+    SERVED
+  }
+
+  private record Search(Goal goal, Level before) {}
+
+  /** The first slice from {@code from} on that meets a search's goal. */
+  private record Found(int from, int slice) {}
+
   private final List<Slice> slices;
   private final boolean[] stalled;
   private final Map<Integer, Level> secondFrom = new HashMap<>();
+
+  /** Faults with no calm between them would each search the rest of the run again. */
+  private final Map<Search, Found> latestFinds = new HashMap<>();
+
   private final Histogram latency = new Histogram(3);
   private final Histogram lag = new Histogram(3);
 
@@ -71,26 +86,43 @@ final class Calm {
    * does.
    */
   int first(int from, Level before, boolean forgiveLag) {
-    return first(from, start -> isServed(start, before) && isQuick(start, before, forgiveLag));
+    return first(from, new Search(forgiveLag ? Goal.CALM_BUT_FOR_LAG : Goal.CALM, before));
   }
 
   /** As {@link #first}, but whether operations succeed or fail. */
   int firstQuick(int from, Level before) {
-    return first(from, start -> isQuick(start, before, false));
+    return first(from, new Search(Goal.QUICK, before));
   }
 
   /** As {@link #first}, but however long operations take. */
   int firstServed(int from, Level before) {
-    return first(from, start -> isServed(start, before));
+    return first(from, new Search(Goal.SERVED, before));
   }
 
-  private int first(int from, IntPredicate beginsSuchASecond) {
-    for (int start = from; start < slices.size() && endOfSecond(start) <= slices.size(); start++) {
-      if (beginsSuchASecond.test(start)) {
-        return start;
+  private int first(int from, Search search) {
+    Found known = latestFinds.get(search);
+    int start = from;
+    for (; start < slices.size(); start++) {
+      if (known != null && known.from <= start && start <= known.slice) {
+        start = known.slice;
+        break;
+      }
+      if (endOfSecond(start) <= slices.size() && meets(start, search)) {
+        break;
       }
     }
-    return slices.size();
+    latestFinds.put(search, new Found(from, start));
+    return start;
+  }
+
+  private boolean meets(int start, Search search) {
+    Level before = search.before;
+    return switch (search.goal) {
+      case CALM -> isServed(start, before) && isQuick(start, before, false);
+      case CALM_BUT_FOR_LAG -> isServed(start, before) && isQuick(start, before, true);
+      case QUICK -> isQuick(start, before, false);
+      case SERVED -> isServed(start, before);
+    };
   }
 
   private boolean isServed(int start, Level before) {

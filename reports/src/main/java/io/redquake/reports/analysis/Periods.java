@@ -27,14 +27,12 @@ public final class Periods {
   private final List<Slice> slices;
   private final List<Fault> faults;
   private final Calm calm;
+  private final Harm harm;
   private final int afterAllFaults;
   private final List<FaultWindow> windows = new ArrayList<>();
 
-  /**
-   * For each slice, the latency from which an operation that ended in it reaches back into a
-   * window; 0 inside a window.
-   */
-  private final long[] overlapNanos;
+  /** For each slice after a window, the latency from which an operation reaches back into it. */
+  private final long[] reachingBackNanos;
 
   /** The slices that lie in a window. */
   private final BitSet inWindows = new BitSet();
@@ -50,9 +48,10 @@ public final class Periods {
     slices = run.slices();
     faults = run.faults();
     calm = new Calm(run);
+    harm = new Harm(slices, calm);
     afterAllFaults = firstSliceFrom(faults.stream().mapToLong(Fault::endMillis).max().orElse(0));
-    overlapNanos = new long[slices.size()];
-    Arrays.fill(overlapNanos, NEVER);
+    reachingBackNanos = new long[slices.size()];
+    Arrays.fill(reachingBackNanos, NEVER);
     longestReachNanos = slices.stream().mapToLong(Slice::worstNanos).max().orElse(0);
     faults.forEach(this::addWindow);
   }
@@ -69,8 +68,8 @@ public final class Periods {
   public SparseHistogram part(Period period, int slice, SparseHistogram whole) {
     return switch (period) {
       case ALL -> whole;
-      case STEADY -> whole.below(overlapNanos[slice]);
-      case FAULTS -> whole.atLeast(overlapNanos[slice]);
+      case STEADY -> whole.below(overlapNanos(slice));
+      case FAULTS -> whole.atLeast(overlapNanos(slice));
     };
   }
 
@@ -80,10 +79,12 @@ public final class Periods {
       return whole;
     }
     Counts inFaults =
-        overlapNanos[slice] == 0
-            ? whole
-            : slowest(whole, part(Period.FAULTS, slice, latency).count());
+        inWindows.get(slice) ? whole : slowest(whole, part(Period.FAULTS, slice, latency).count());
     return period == Period.FAULTS ? inFaults : whole.minus(inFaults);
+  }
+
+  private long overlapNanos(int slice) {
+    return inWindows.get(slice) ? 0 : reachingBackNanos[slice];
   }
 
   /** Histograms do not say how an operation ended; the slowest are taken to be the errors. */
@@ -107,25 +108,21 @@ public final class Periods {
     int calmSlice = calm.first(lifted, usual, false);
     // Errors that never stop are no part of a recovery, so they do not hold the window open.
     boolean keptFailing = calmSlice == slices.size() && keptFailing(usual);
-    int end = keptFailing ? calm.firstQuick(afterAllFaults, usual) : calmSlice;
+    int end = keptFailing ? Math.max(first, calm.firstQuick(afterAllFaults, usual)) : calmSlice;
     long endMillis = end < slices.size() ? slices.get(end).startMillis() : run.endMillis();
 
-    Counts hit = Counts.NONE;
-    long worstNanos = 0;
-    for (int i = first; i < slices.size(); i++) {
+    inWindows.set(first, end);
+    Counts hit = harm.counts(first, end);
+    long worstNanos = harm.worstNanos(first, end);
+    for (int i = end; i < slices.size(); i++) {
       Slice slice = slices.get(i);
-      long reachNanos = i < end ? 0 : reachNanos(slice, endMillis, usual);
+      long reachNanos = reachNanos(slice, endMillis, usual);
       if (i > end && reachNanos > longestReachNanos) {
         break;
       }
-      overlapNanos[i] = Math.min(overlapNanos[i], reachNanos);
-      if (reachNanos == 0) {
-        inWindows.set(i);
-      }
+      reachingBackNanos[i] = Math.min(reachingBackNanos[i], reachNanos);
       if (slice.worstNanos() >= reachNanos) {
-        long count =
-            i < end ? slice.counts().scheduled() : slice.latency().atLeast(reachNanos).count();
-        hit = hit.plus(slowest(slice.counts(), count));
+        hit = hit.plus(slowest(slice.counts(), slice.latency().atLeast(reachNanos).count()));
         worstNanos = Math.max(worstNanos, slice.worstNanos());
       }
     }
@@ -138,7 +135,7 @@ public final class Periods {
             hit.scheduled(),
             hit.errors(),
             hit.scheduled() == 0 ? null : worstNanos,
-            unavailableMillis(fault, first, end),
+            harm.unavailableMillis(first, end, fault.startMillis()),
             keptFailing));
   }
 
@@ -231,20 +228,5 @@ public final class Periods {
     long stretch = from < untilMillis ? untilMillis - from : 0;
     atLeast += Math.max(0, stretch - (seen ? blurMillis : unseenMillis));
     return new Recovery(atLeast, seen ? atMost + stretch : null);
-  }
-
-  private long unavailableMillis(Fault fault, int first, int end) {
-    long total = 0;
-    long accountedUntil = fault.startMillis();
-    for (int i = first; i < end; i++) {
-      Long lastOk = slices.get(i).interval().lastOkMillis();
-      if (calm.stalled(i)) {
-        total += Math.max(0, slices.get(i).endMillis() - accountedUntil);
-        accountedUntil = Math.max(accountedUntil, slices.get(i).endMillis());
-      } else if (lastOk != null) {
-        accountedUntil = Math.max(accountedUntil, lastOk);
-      }
-    }
-    return total;
   }
 }

@@ -1,2 +1,0 @@
-// Nothing to draw; this only wires up the theme button.
-present(() => {});
