@@ -1,15 +1,9 @@
 @import io.redquake.reports.diff.ReplyDiff
 @import io.redquake.reports.render.DiffReport
-@import io.redquake.reports.render.Table
 @import io.redquake.reports.text.Show
 @param DiffReport report
-@template.parts.page(summary = report.summary(), script = "diff.js", charts = report.charts(), content = @`
-@for(Table table : report.summary().tables())
-<section>
-  <h2>${table.title()}</h2>
-  <div class="card">@template.parts.table(table)</div>
-</section>
-@endfor
+@template.parts.page(summary = report.summary(), script = "tables.js", charts = report.charts(), content = @`
+@template.parts.sections(report.summary().tables())
 @for(ReplyDiff.Row row : DiffReport.differing(report.diff()))
 <section>
   <h2>${Show.plain(row.command())}</h2>
@@ -29,10 +23,5 @@
   @endfor
 </section>
 @endfor
-@for(Table table : report.details())
-<section>
-  <h2>${table.title()}</h2>
-  <div class="card">@template.parts.table(table)</div>
-</section>
-@endfor
+@template.parts.sections(report.details())
 `)

@@ -81,7 +81,9 @@ public final class Tickets implements Workload {
 
   @Override
   public synchronized List<CheckResult> check(CheckContext context) {
-    Outcome outcome = twice > 0 ? Outcome.INVALID : Outcome.VALID;
+    // A check that has seen nothing proves nothing.
+    Outcome outcome =
+        twice > 0 ? Outcome.INVALID : drawn.isEmpty() ? Outcome.UNKNOWN : Outcome.VALID;
     String sentence = twice + " tickets were given out twice.";
     long judged = drawn.cardinality() + twice;
     return List.of(new CheckResult(name + ": unique", outcome, sentence, judged, List.of(), null));

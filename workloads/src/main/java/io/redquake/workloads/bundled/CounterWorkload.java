@@ -12,7 +12,6 @@ import io.redquake.workloads.history.KeyHistory;
 import io.redquake.workloads.kit.Call;
 import io.redquake.workloads.kit.Client;
 import io.redquake.workloads.kit.CountingWorkload;
-import io.redquake.workloads.kit.FinalReads;
 import io.redquake.workloads.kit.KeyChoice;
 import io.redquake.workloads.kit.Mix;
 import io.redquake.workloads.kit.NamedProvider;
@@ -38,8 +37,6 @@ public final class CounterWorkload extends CountingWorkload {
     }
   }
 
-  private final int keys;
-
   private CounterWorkload(WorkloadContext context, List<OperationType> mix, KeyChoice keys) {
     super(
         context,
@@ -47,7 +44,6 @@ public final class CounterWorkload extends CountingWorkload {
         keys,
         "bounds",
         "every read lay between the increments acknowledged and attempted, and no reply came twice");
-    this.keys = keys.count();
   }
 
   @Override
@@ -61,11 +57,7 @@ public final class CounterWorkload extends CountingWorkload {
 
   @Override
   protected void readFinal(Session session) {
-    FinalReads reads = finalReads(session);
-    reads.each(
-        keys,
-        number -> new Object[] {"GET", key(number)},
-        (reply, number) -> reads.record(number, CounterChecker.READ, Replies.stored(reply, 0)));
+    readEachKey(session, CounterChecker.READ, (_, reply) -> Replies.stored(reply, 0));
   }
 
   @Override

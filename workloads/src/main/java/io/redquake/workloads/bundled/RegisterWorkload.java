@@ -18,7 +18,6 @@ import io.redquake.workloads.history.Outcome;
 import io.redquake.workloads.kit.Call;
 import io.redquake.workloads.kit.CallWorkload;
 import io.redquake.workloads.kit.Client;
-import io.redquake.workloads.kit.FinalReads;
 import io.redquake.workloads.kit.KeyChoice;
 import io.redquake.workloads.kit.Mix;
 import io.redquake.workloads.kit.NamedProvider;
@@ -86,11 +85,7 @@ public final class RegisterWorkload extends CallWorkload {
 
   @Override
   protected void readFinal(Session session) {
-    FinalReads reads = finalReads(session);
-    reads.each(
-        keys,
-        number -> new Object[] {"GET", key(number)},
-        (reply, number) -> reads.record(number, RegisterChecker.READ, writeOf(number, reply)));
+    readEachKey(session, RegisterChecker.READ, this::writeOf);
   }
 
   @Override

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.ToLongBiFunction;
 import java.util.stream.Stream;
 
 /** A workload whose operations are {@link Call}s, with one check and one history. */
@@ -160,6 +161,16 @@ public abstract class CallWorkload implements Workload {
   /** The reads after the load, which go into {@link #history}. */
   protected final FinalReads finalReads(Session session) {
     return new FinalReads(session, context.clockNanos(), history.finalRecorder(), check);
+  }
+
+  /** Reads every numbered key, and records as an entry of this kind what its value stands for. */
+  protected final void readEachKey(
+      Session session, int kind, ToLongBiFunction<Long, ReplyReader> value) {
+    FinalReads reads = finalReads(session);
+    reads.each(
+        keyCount,
+        number -> new Object[] {"GET", key(number)},
+        (reply, number) -> reads.record(number, kind, value.applyAsLong(number, reply)));
   }
 
   /** The checks need keys that start empty, also where no prefix keeps earlier runs away. */
