@@ -68,8 +68,13 @@ public class CounterChecker {
   private void checkCeiling(int index, int attempted) {
     long value = operations.value(index);
     if (value > attempted || value < leastResult(index, 0)) {
-      String sentence = "%s was %d, though %d increments had been sent by then";
-      review.check().violation(() -> proof(sentence.formatted(name, value, attempted), index));
+      review
+          .check()
+          .violation(() ->
+              proof(
+                  "%s was %d, though %d increments had been sent by then"
+                      .formatted(name, value, attempted),
+                  index));
     }
   }
 
