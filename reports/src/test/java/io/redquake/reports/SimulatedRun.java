@@ -58,6 +58,7 @@ public final class SimulatedRun {
   public double serviceMillis = 0.2;
   public double busyShare = 0.2;
   public boolean closedLoop;
+  public String driver = "native";
   public int missingFaults;
   public String host = "builder";
   public String scenario = "workloads:\n  - use: cache\n    keys: 1000\n";
@@ -191,7 +192,7 @@ public final class SimulatedRun {
         startEpochMillis,
         "process:redis-server",
         new Plan.Load(
-            stages, closedLoop ? null : "even", 50, 1, 1, "native", 2_000, durationMillis, 5_000),
+            stages, closedLoop ? null : "even", 50, 1, 1, driver, 2_000, durationMillis, 5_000),
         operations,
         thresholds,
         "none",

@@ -60,16 +60,21 @@ public record GeneratorLoad(
         fellBehind && mostlyToBlame(run, periods));
   }
 
-  /** Whether the backlog at the end of the measured phase was over 1% of the whole schedule. */
+  /**
+   * Whether the backlog was over 1% of the schedule so far when the steady load ended: with the
+   * measured phase, or at a fault whose window never closes, as none does over a growing backlog.
+   */
   private static boolean endedBehind(Run run, Periods periods) {
     long due = 0;
+    boolean wasBehind = false;
     for (int i = 0; i < run.slices().size(); i++) {
       Interval interval = run.slices().get(i).interval();
       due += interval.due();
+      if (periods.contains(Period.STEADY, i)) {
+        wasBehind = behind(interval) && interval.backlog() > due / 100;
+      }
       if (interval.endMillis() + interval.lengthMillis() / 2 >= run.measuredMillis()) {
-        return periods.contains(Period.STEADY, i)
-            && behind(interval)
-            && interval.backlog() > due / 100;
+        return wasBehind;
       }
     }
     return false;

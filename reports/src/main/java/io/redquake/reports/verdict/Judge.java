@@ -173,7 +173,9 @@ public final class Judge {
       String lag = Show.nanos(generator.lag().getValueAtPercentile(99));
       add(name, Verdict.PASS, "The generator's own lag was " + lag + " at p99");
       if (generator.fellBehind()) {
-        remarks.add("The server did not keep up on these connections: " + rates + ".");
+        String driver = run.plan().load().driver();
+        String who = driver.equals("native") ? "" : ", or the client library " + driver + ",";
+        remarks.add("The server" + who + " did not keep up on these connections: " + rates + ".");
       }
     }
   }

@@ -22,12 +22,16 @@ class VerdictTest {
   @TempDir Path root;
 
   private void expect(SimulatedRun run, int exitCode, String... inReason) throws IOException {
-    Judgement judgement = Judge.of(run.analyse(Files.createTempDirectory(root, "run")));
+    Judgement judgement = judge(run);
     String reasons = String.join(" ", judgement.reasons());
     assertThat(judgement.verdict().exitCode()).as(reasons).isEqualTo(exitCode);
     for (String words : inReason) {
       assertThat(reasons).contains(words);
     }
+  }
+
+  private Judgement judge(SimulatedRun run) throws IOException {
+    return Judge.of(run.analyse(Files.createTempDirectory(root, "run")));
   }
 
   private static Check check(Check.Outcome outcome, Check.Loss loss) {
@@ -245,6 +249,28 @@ class VerdictTest {
 
     expect(behind, 1, "5,000 operations ended in error");
     expect(behind.with(run -> run.busyShare = 0.99), 4, "The generator could not keep the rate");
+  }
+
+  @Test
+  void aFaultAtTheEndDoesNotHideThatTheGeneratorWasBehind() throws IOException {
+    SimulatedRun behind =
+        new SimulatedRun()
+            .always(call -> call.queued = call.due / 4)
+            .fault("latency", 9_000, 9_500)
+            .require("p99 < 5ms");
+
+    expect(behind, 1, "'p99 < 5ms' was missed");
+    expect(behind.with(run -> run.busyShare = 0.99), 4, "The generator could not keep the rate");
+  }
+
+  @Test
+  void aClientLibraryMayBeWhatDidNotKeepUp() throws IOException {
+    SimulatedRun behind = new SimulatedRun().always(call -> call.queued = call.due / 4);
+
+    assertThat(judge(behind).remarks())
+        .anyMatch(note -> note.startsWith("The server did not keep up"));
+    assertThat(judge(behind.with(run -> run.driver = "jedis")).remarks())
+        .anyMatch(note -> note.contains("or the client library jedis"));
   }
 
   @Test
