@@ -19,7 +19,9 @@ class GuardTest {
     assertThatThrownBy(() -> Guard.ownGroup(programs.toString()))
         .hasMessageContaining("need setsid or perl");
 
-    Files.createSymbolicLink(programs.resolve("perl"), Programs.onPath("perl"));
+    String script = "#!/bin/sh\nexec '" + Programs.onPath("perl") + "' \"$@\"\n";
+    assertThat(Files.writeString(programs.resolve("perl"), script).toFile().setExecutable(true))
+        .isTrue();
     List<String> command = new ArrayList<>(Guard.ownGroup(programs.toString()));
     // It finds a group with its own number only if it leads one.
     command.addAll(List.of("/bin/sh", "-c", "kill -s 0 -- -$$"));
