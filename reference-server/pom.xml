@@ -56,4 +56,16 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- With sun.nio.ch open, embedded servers use sockets as the launched one does. -->
+          <argLine>--enable-native-access=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED -XX:+UseSerialGC</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

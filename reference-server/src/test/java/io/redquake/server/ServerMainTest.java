@@ -17,12 +17,15 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The server as users start it: a process with the flags of {@code jvm.options}. */
 class ServerMainTest {
   private final int port = RealServer.freePort();
   @TempDir Path folder;
   private Process process;
+  private boolean withFlags = true;
 
   @AfterEach
   void kill() {
@@ -55,8 +58,11 @@ class ServerMainTest {
     }
   }
 
-  @Test
-  void largeValuesComeBackWholeAndInOrder() throws IOException {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void largeValuesComeBackWholeAndInOrder(boolean withFlags) throws IOException {
+    // Without its flags the server has nothing but NIO, as on other systems.
+    this.withFlags = withFlags;
     try (TestClient client = start("-Xmx512m")) {
       Random random = new Random(1);
       RespWriter pipeline = new RespWriter();
@@ -117,9 +123,11 @@ class ServerMainTest {
         Programs.projectRoot()
             .resolve("reference-server/src/main/resources/io/redquake/server/jvm.options");
     List<String> command = new ArrayList<>();
-    command.addAll(
-        List.of(
-            System.getProperty("java.home") + "/bin/java", "@" + options.toAbsolutePath(), heap));
+    command.add(System.getProperty("java.home") + "/bin/java");
+    if (withFlags) {
+      command.add("@" + options.toAbsolutePath());
+    }
+    command.add(heap);
     command.addAll(
         List.of("-cp", System.getProperty("java.class.path"), ServerMain.class.getName()));
     command.addAll(List.of("redis.conf", "--port", "" + listenOn));

@@ -58,11 +58,13 @@ public final class Ring implements AutoCloseable {
   private static final int OP_SEND = 26;
   private static final int OP_RECV = 27;
   private static final int SQE_BUFFER_SELECT = 1 << 5;
+  private static final int SQE_SKIP_SUCCESS = 1 << 6;
   private static final int RECV_MULTISHOT = 1 << 1;
   private static final int CQE_BUFFER = 1;
   private static final int CQE_MORE = 1 << 1;
   private static final int POLLIN = 1;
   private static final int MSG_DONTWAIT = 0x40;
+  private static final int MSG_WAITALL = 0x100;
   private static final int MSG_NOSIGNAL = 0x4000;
   private static final int READ_WRITE = 3;
   private static final int MAP_SHARED = 1;
@@ -161,9 +163,13 @@ public final class Ring implements AutoCloseable {
     putInt(queue(OP_SEND, socket, address, length, tag) + 28, MSG_NOSIGNAL);
   }
 
-  /** Completes as soon as it is submitted, with as much as the socket takes. */
-  public void sendWithoutWaiting(int socket, long address, int length, long tag) {
-    putInt(queue(OP_SEND, socket, address, length, tag) + 28, MSG_NOSIGNAL | MSG_DONTWAIT);
+  /**
+   * Is over as soon as it is submitted. It completes only if the socket did not take everything, so
+   * that it does not end the wait of the {@link #poll} that submits it.
+   */
+  public void sendAtOnce(int socket, long address, int length, long tag) {
+    long entry = queue(OP_SEND | SQE_SKIP_SUCCESS << 8, socket, address, length, tag);
+    putInt(entry + 28, MSG_NOSIGNAL | MSG_DONTWAIT | MSG_WAITALL);
   }
 
   /** Completes once, when the file has something to read. */
@@ -185,13 +191,17 @@ public final class Ring implements AutoCloseable {
     return received;
   }
 
-  /** Submits all that is queued and waits for a completion, in one system call. */
-  public void poll(long timeoutNanos, Completions handler) {
+  /**
+   * Submits all that is queued and waits for a completion, in one system call. Returns false if a
+   * submission or a completion may have found no room, and is left for the next call.
+   */
+  public boolean poll(long timeoutNanos, Completions handler) {
     putLong(waitTimeout, timeoutNanos / 1_000_000_000);
     putLong(waitTimeout + 8, timeoutNanos % 1_000_000_000);
     enter(waitFlags, (int) Math.min(1, timeoutNanos), waitArgument, 24);
     int tail = getInt(completionTailAt);
     VarHandle.acquireFence();
+    boolean whole = unsubmitted == 0 && tail - getInt(completionHeadAt) < COMPLETIONS;
     for (int head = getInt(completionHeadAt); head != tail; head++) {
       long entry = completions + (long) (head & (COMPLETIONS - 1)) * COMPLETION_BYTES;
       long tag = MEMORY.get(JAVA_LONG_UNALIGNED, entry);
@@ -206,6 +216,7 @@ public final class Ring implements AutoCloseable {
       putInt(completionHeadAt, head + 1);
       handler.completed(tag, result, (flags & CQE_MORE) != 0);
     }
+    return whole;
   }
 
   @Override

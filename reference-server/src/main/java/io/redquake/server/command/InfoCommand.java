@@ -107,6 +107,7 @@ public final class InfoCommand {
     fields
         .add("connected_clients", server.clients().size())
         .add("blocked_clients", server.clients().all().stream().filter(Client::isBlocked).count())
+        .add("io_uring_clients", server.network().ringClients())
         .add("maxclients", server.network().settings().maxClients.get());
   }
 

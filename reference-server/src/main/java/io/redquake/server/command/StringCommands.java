@@ -205,8 +205,7 @@ public final class StringCommands {
   private static void store(Call call, int keyIndex, int valueIndex, long expiryMillis) {
     Slice key = call.arg(keyIndex);
     Database db = call.db();
-    db.setString(
-        key, call.buffer(), call.offset(valueIndex), call.length(valueIndex), expiryMillis);
+    call.setString(key, valueIndex, expiryMillis);
     db.publish(EventClass.STRING, "set", key);
     if (expiryMillis > 0) {
       db.publish(EventClass.GENERIC, "expire", key);

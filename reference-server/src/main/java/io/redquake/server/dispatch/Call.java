@@ -2,6 +2,7 @@ package io.redquake.server.dispatch;
 
 import io.redquake.protocol.resp.RespWriter;
 import io.redquake.server.base.CommandException;
+import io.redquake.server.base.Slice;
 import io.redquake.server.store.Database;
 import io.redquake.server.store.Value;
 import java.util.Locale;
@@ -21,6 +22,8 @@ public final class Call extends Arguments {
   private final Client client;
   private final Reply reply;
   private final Propagation propagation;
+  private byte @Nullable [] lent;
+  private byte @Nullable [] returned;
 
   Call(Client client, Reply reply, Propagation propagation) {
     this.client = client;
@@ -52,6 +55,34 @@ public final class Call extends Arguments {
   /** The collection that the argument names, to change; end with {@link Database#changed}. */
   public <V extends Value> @Nullable V write(int keyIndex, Class<V> type) {
     return db().write(arg(keyIndex), type);
+  }
+
+  /** Lets the next command keep the array of its request: see {@link #setString}. */
+  public void lend(byte[] input) {
+    lent = input;
+  }
+
+  /** Returns what the command gave for the lent array, or null if it did not keep that. */
+  public byte @Nullable [] endLoan() {
+    byte[] spare = returned;
+    if (spare != null) {
+      release();
+    }
+    lent = null;
+    returned = null;
+    return spare;
+  }
+
+  /** Gives a key an argument as its string, without a copy if that fills a lent array. */
+  @SuppressWarnings("ReferenceEquality")
+  public void setString(Slice key, int valueIndex, long expiryMillis) {
+    if (lent == buffer() && returned == null) {
+      returned = db().adoptString(key, arg(valueIndex), offset(0), expiryMillis);
+      if (returned != null) {
+        return;
+      }
+    }
+    db().setString(key, buffer(), offset(valueIndex), length(valueIndex), expiryMillis);
   }
 
   /** Replies with a string, for a command that changes nothing and cannot fail any more. */

@@ -18,12 +18,15 @@ import org.jspecify.annotations.Nullable;
 final class Connection implements Link {
   private static final int KEPT_OUTPUT_BYTES = 1024;
   private static final int MAX_BYTES_PER_TURN = 4 << 20;
+  private static final int MAX_AWAITED_BYTES = 1 << 20;
 
   /** The size from which a saved copy outweighs a further system call. */
   private static final int WORTH_A_CALL_BYTES = 32 * 1024;
 
-  final Input input = new Input();
+  final Input input;
   final RequestParser parser = new RequestParser();
+  final RingSeat seat = new RingSeat();
+  final SocketChannel channel;
   final Client client;
 
   /** Its commands are running, perhaps further down the stack. */
@@ -44,7 +47,6 @@ final class Connection implements Link {
   int sentBytes;
 
   private final Network network;
-  private final SocketChannel channel;
   private final SelectionKey key;
   private final SocketAddress remote;
   private final SocketAddress local;
@@ -52,12 +54,14 @@ final class Connection implements Link {
   private int receivedBytes;
   private int sent;
   private int peakBytes;
+  private int wakeAtBytes = 1;
   private int interest = SelectionKey.OP_READ;
 
   Connection(Network network, SocketChannel channel, SelectionKey key) throws IOException {
     this.network = network;
     this.channel = channel;
     this.key = key;
+    input = new Input(network.spareArrays);
     remote = channel.getRemoteAddress();
     local = channel.getLocalAddress();
     lastActiveMillis = System.currentTimeMillis();
@@ -70,18 +74,12 @@ final class Connection implements Link {
       parsedAhead = false;
       parser.reset();
     }
-    if (input.fitsShared(Scratch.READ_BYTES, scratch.input)
-        && readToHeap(Scratch.READ_BYTES, scratch)) {
-      return;
-    }
     try {
-      int count = channel.read(scratch.transfer.clear().limit(Scratch.READ_BYTES));
-      if (count > 0) {
-        input.reserve(count, scratch.input, parser.wantedBytes());
-        scratch.transfer.get(0, input.bytes, input.end, count);
-        took(count);
+      if (seat.arrived.size() > 0) {
+        takeArrived(scratch);
+      } else if (!seat.isTaken()) {
+        read(scratch);
       }
-      broken |= count < 0;
     } catch (IOException | OutOfMemoryError e) {
       broken = true;
     }
@@ -89,13 +87,34 @@ final class Connection implements Link {
 
   /** Reads on, if the unfinished request lacks much. Returns whether anything came. */
   boolean receiveLargeValue(Scratch scratch) {
-    long lacking = parser.wantedBytes() - input.size();
-    if (lacking < WORTH_A_CALL_BYTES
-        || receivedBytes < WORTH_A_CALL_BYTES
-        || receivedBytes >= MAX_BYTES_PER_TURN) {
-      return false;
+    return parser.wantedBytes() - input.size() >= WORTH_A_CALL_BYTES
+        && receivedBytes >= WORTH_A_CALL_BYTES
+        && receivedBytes < MAX_BYTES_PER_TURN
+        && !seat.isTaken()
+        && seat.arrived.size() == 0
+        && readToHeap(input.readBytes(parser.wantedBytes()), scratch);
+  }
+
+  private void takeArrived(Scratch scratch) {
+    int count = seat.arrived.size();
+    input.reserve(count, scratch.input, parser.wantedBytes());
+    System.arraycopy(seat.arrived.buffer(), 0, input.bytes, input.end, count);
+    seat.arrived.clearAndShrink(RingSockets.SMALL_BYTES);
+    took(count);
+  }
+
+  private void read(Scratch scratch) throws IOException {
+    int room = input.readBytes(parser.wantedBytes());
+    if (input.canReserveAhead(room, scratch.input) && readToHeap(room, scratch)) {
+      return;
     }
-    return readToHeap((int) Math.min(lacking, 1 << 20), scratch);
+    int count = channel.read(scratch.transfer.clear().limit(Math.min(room, Scratch.WRITE_BYTES)));
+    if (count > 0) {
+      input.reserve(count, scratch.input, parser.wantedBytes());
+      scratch.transfer.get(0, input.bytes, input.end, count);
+      took(count);
+    }
+    broken |= count < 0;
   }
 
   private boolean readToHeap(int room, Scratch scratch) {
@@ -109,6 +128,19 @@ final class Connection implements Link {
     input.end += count;
     receivedBytes += count;
     peakBytes = Math.max(peakBytes, input.size());
+  }
+
+  /** A large value comes in many packets, and waking for each costs a fifth of receiving it. */
+  void wakeWhenWorthIt() {
+    long lacking = parser.wantedBytes() - input.size();
+    wakeAt(lacking > Input.LARGE_BYTES ? (int) Math.min(lacking, MAX_AWAITED_BYTES) : 1);
+  }
+
+  void wakeAt(int readableBytes) {
+    if (readableBytes != wakeAtBytes) {
+      wakeAtBytes = readableBytes;
+      HeapIo.setLowWaterMark(channel, readableBytes);
+    }
   }
 
   int takeReceivedBytes() {
@@ -125,11 +157,25 @@ final class Connection implements Link {
   }
 
   void send(Scratch scratch) {
+    if (!sendFromHeap(false)) {
+      sendThrough(scratch.transfer, client.reply().writer());
+    }
+    dropSent();
+  }
+
+  int unsentOffset() {
+    return sent;
+  }
+
+  void sentByRing(int count) {
+    sent += count;
+    sentBytes += count;
+    dropSent();
+  }
+
+  private void dropSent() {
     RespWriter out = client.reply().writer();
     peakBytes = Math.max(peakBytes, out.size());
-    if (!sendFromHeap(false)) {
-      sendThrough(scratch.transfer, out);
-    }
     if (sent > out.size() / 2) {
       int left = out.size() - sent;
       System.arraycopy(out.buffer(), sent, out.buffer(), 0, left);
@@ -189,11 +235,12 @@ final class Connection implements Link {
     int wanted =
         executing
             ? 0
-            : (closing ? 0 : SelectionKey.OP_READ)
+            : (closing || seat.isTaken() ? 0 : SelectionKey.OP_READ)
                 | (unsentBytes() > 0 ? SelectionKey.OP_WRITE : 0);
     if (wanted != interest && !closed) {
       interest = wanted;
       key.interestOps(wanted);
+      network.poller.keysChanged();
     }
   }
 
@@ -212,6 +259,9 @@ final class Connection implements Link {
     }
     if (input.trim()) {
       client.call().release();
+    }
+    if (seat.arrived.size() == 0) {
+      seat.arrived.clearAndShrink(0);
     }
     if (unsentBytes() == 0) {
       client.reply().writer().clearAndShrink(KEPT_OUTPUT_BYTES);
@@ -242,7 +292,7 @@ final class Connection implements Link {
     } else if (!closed) {
       closed = true;
       closing = true;
-      network.forget(this, channel);
+      network.forget(this);
     }
   }
 
@@ -268,7 +318,7 @@ final class Connection implements Link {
 
   @Override
   public long unreadBytes() {
-    return input.size();
+    return (long) input.size() + seat.arrived.size();
   }
 
   @Override
@@ -279,6 +329,7 @@ final class Connection implements Link {
   @Override
   public long heapBytes() {
     return input.heapBytes()
+        + seat.arrived.buffer().length
         + client.reply().writer().buffer().length
         + client.transaction().heapBytes();
   }

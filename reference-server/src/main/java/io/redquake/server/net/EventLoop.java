@@ -77,6 +77,7 @@ public final class EventLoop {
     while (!stopping) {
       timeoutMillis = round(timeoutMillis);
     }
+    network.flush();
   }
 
   /** Returns how long the next round may wait. The JVM compiles this long before the loop. */
@@ -93,7 +94,7 @@ public final class EventLoop {
       }
     }
     dispatcher.endUnit();
-    network.flush();
+    network.flushBeforePoll();
     return nextMillis;
   }
 }

@@ -10,19 +10,19 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.nio.channels.SocketChannel;
 
 /**
  * Reads and writes a non-blocking socket straight from a Java array, where NIO copies every byte
- * through a native buffer and takes a lock for each call.
+ * through a native buffer and takes a lock for each call. It also sets an option that NIO lacks.
  *
  * <p>It needs Linux and the flags of {@code jvm.options}. Without them, until it is linked, and on
  * any failure, nothing is moved, and NIO's next attempt does the work or finds the reason.
  */
 final class HeapIo {
   private static final int MSG_MORE = 0x8000;
+  private static final int SOL_SOCKET = 1;
+  private static final int SO_RCVLOWAT = 18;
 
   private static volatile boolean linked;
 
@@ -30,8 +30,7 @@ final class HeapIo {
 
   /** Linking takes a tenth of a second, for which neither the start nor a client should wait. */
   static void linkInBackground() {
-    if (Object.class.getModule().isExported("sun.nio.ch", HeapIo.class.getModule())
-        && System.getProperty("os.name").equals("Linux")) {
+    if (Descriptors.areVisible()) {
       Thread.ofPlatform().name("redquake-link").daemon().start(HeapIo::link);
     }
   }
@@ -41,6 +40,7 @@ final class HeapIo {
     try (SocketChannel unconnected = SocketChannel.open()) {
       Native.transfer(Native.READ, unconnected, new byte[1], 0, 1, 0);
       Native.transfer(Native.WRITE, unconnected, new byte[1], 0, 1, 0);
+      Native.setLowWaterMark(unconnected, 1);
       linked = true;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -58,15 +58,26 @@ final class HeapIo {
         : 0;
   }
 
-  /** A closed channel's descriptor may be another client's by now. */
+  /** The socket counts as readable from so many bytes on, or when it is full or at its end. */
+  static void setLowWaterMark(SocketChannel channel, int bytes) {
+    if (serves(channel)) {
+      Native.setLowWaterMark(channel, bytes);
+    }
+  }
+
   private static boolean serves(SocketChannel channel) {
     return linked && channel.isOpen();
   }
 
   private static final class Native {
-    static final MethodHandle READ = link("recv");
-    static final MethodHandle WRITE = link("send");
-    static final MethodHandle DESCRIPTOR = findDescriptor();
+    static final FunctionDescriptor TRANSFER =
+        FunctionDescriptor.of(JAVA_LONG, JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT);
+    static final MethodHandle READ = link("recv", TRANSFER);
+    static final MethodHandle WRITE = link("send", TRANSFER);
+    static final MethodHandle SET_OPTION =
+        link(
+            "setsockopt",
+            FunctionDescriptor.ofVoid(JAVA_INT, JAVA_INT, JAVA_INT, ADDRESS, JAVA_INT));
 
     static int transfer(
         MethodHandle function,
@@ -76,8 +87,8 @@ final class HeapIo {
         int length,
         int flags) {
       MemorySegment range = MemorySegment.ofArray(bytes).asSlice(offset, length);
+      int descriptor = Descriptors.of(channel);
       try {
-        int descriptor = (int) DESCRIPTOR.invokeExact(channel);
         return (int)
             Math.max(0, (long) function.invokeExact(descriptor, range, (long) length, flags));
       } catch (Throwable impossible) {
@@ -85,23 +96,20 @@ final class HeapIo {
       }
     }
 
-    private static MethodHandle link(String name) {
-      Linker linker = Linker.nativeLinker();
-      return linker.downcallHandle(
-          linker.defaultLookup().findOrThrow(name),
-          FunctionDescriptor.of(JAVA_LONG, JAVA_INT, ADDRESS, JAVA_LONG, JAVA_INT),
-          Linker.Option.critical(true));
+    static void setLowWaterMark(SocketChannel channel, int bytes) {
+      MemorySegment value = MemorySegment.ofArray(new int[] {bytes});
+      int descriptor = Descriptors.of(channel);
+      try {
+        SET_OPTION.invokeExact(descriptor, SOL_SOCKET, SO_RCVLOWAT, value, Integer.BYTES);
+      } catch (Throwable impossible) {
+        throw new LinkageError("A system call threw", impossible);
+      }
     }
 
-    private static MethodHandle findDescriptor() {
-      try {
-        return MethodHandles.lookup()
-            .findVirtual(
-                Class.forName("sun.nio.ch.SelChImpl"), "getFDVal", MethodType.methodType(int.class))
-            .asType(MethodType.methodType(int.class, SocketChannel.class));
-      } catch (ReflectiveOperationException e) {
-        throw new LinkageError("This JDK's channels hide their descriptors", e);
-      }
+    private static MethodHandle link(String name, FunctionDescriptor type) {
+      Linker linker = Linker.nativeLinker();
+      return linker.downcallHandle(
+          linker.defaultLookup().findOrThrow(name), type, Linker.Option.critical(true));
     }
   }
 }

@@ -3,8 +3,10 @@ package io.redquake.server.net;
 import io.redquake.server.config.ConfigException;
 import io.redquake.server.config.ConfigLoader;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
 import java.net.SocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -73,10 +75,19 @@ final class Listeners {
       listen(channel, new InetSocketAddress(address, settings.port.get()));
       settings.port.set(channel.socket().getLocalPort());
     } catch (IOException | UnsupportedOperationException e) {
-      if (!optional) {
+      if (!optional || (e instanceof BindException && isOfThisMachine(name))) {
         throw new ConfigException(
             "Could not listen on " + name + ":" + settings.port.get() + ": " + e.getMessage(), e);
       }
+    }
+  }
+
+  /** Were a taken port passed over, clients of "localhost" could reach another server. */
+  private static boolean isOfThisMachine(String name) {
+    try {
+      return NetworkInterface.getByInetAddress(InetAddress.getByName(name)) != null;
+    } catch (IOException unknown) {
+      return false;
     }
   }
 

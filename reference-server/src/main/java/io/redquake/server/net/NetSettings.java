@@ -12,6 +12,7 @@ public final class NetSettings {
   public final Setting<Integer> maxClients;
   public final Setting<Integer> ioThreads;
   final Setting<Boolean> ioThreadsDoReads;
+  final Setting<Boolean> ioUring;
   final Setting<String> bind;
   final Setting<String> unixSocket;
   final Setting<String> unixSocketPermissions;
@@ -38,6 +39,7 @@ public final class NetSettings {
     maxClientBytes = config.memory("maxmemory-clients", 0, 0, Long.MAX_VALUE);
     ioThreads = config.integer("io-threads", 1, 1, 128).immutable();
     ioThreadsDoReads = config.bool("io-threads-do-reads", false).immutable();
+    ioUring = config.bool("io-uring", true).immutable();
     outputLimits =
         config
             .custom(

@@ -8,10 +8,7 @@ import io.redquake.server.dispatch.CommandTable;
 import io.redquake.server.dispatch.Dispatcher;
 import io.redquake.server.dispatch.Stats;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.SelectionKey;
-import java.nio.channels.Selector;
-import java.nio.channels.SocketChannel;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,15 +17,15 @@ import java.util.function.Consumer;
 
 /** Accepts connections, turns their input into commands, and sends the replies. */
 public final class Network {
-
   final Clients clients;
+  final Poller poller;
+  final SpareArrays spareArrays = new SpareArrays();
   private final NetSettings settings;
   private final Acceptor acceptor;
   private final Requests requests;
   private final IoThreads ioThreads = new IoThreads();
   private final Stats stats;
   private final Log log;
-  private final Selector selector;
   private final Listeners listeners;
   private final BufferLimits limits;
   private final List<Turn> turns = new ArrayList<>();
@@ -41,7 +38,7 @@ public final class Network {
 
   /** What one call of {@link #poll} needs; a script that runs long polls from inside another. */
   private static final class Turn implements Consumer<SelectionKey> {
-    final Scratch scratch = new Scratch(Scratch.SHARED_INPUT_BYTES);
+    final Scratch scratch = new Scratch(Input.LARGE_BYTES);
     final List<SelectionKey> ready = new ArrayList<>();
     final List<Connection> readable = new ArrayList<>();
     final List<Connection> writable = new ArrayList<>();
@@ -59,17 +56,12 @@ public final class Network {
       Clients clients,
       Stats stats,
       Log log) {
-
     this.clients = clients;
     this.stats = stats;
     this.log = log;
     settings = new NetSettings(config);
-    try {
-      selector = Selector.open();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    listeners = new Listeners(settings, selector);
+    poller = new Poller(log, this::afterSend);
+    listeners = new Listeners(settings, poller.selector);
     limits = new BufferLimits(settings, clients, stats, log);
     acceptor = new Acceptor(this, stats, log);
     requests = new Requests(settings, commands, dispatcher, clients, limits, log);
@@ -83,6 +75,9 @@ public final class Network {
     listeners.open(anyFreePort);
     ioThreads.start(settings.ioThreads.get());
     HeapIo.linkInBackground();
+    if (settings.ioUring.get() && settings.ioThreads.get() == 1) {
+      poller.allowRing();
+    }
   }
 
   /** Runs before any reply leaves, once for all commands of a turn: the place for group commit. */
@@ -92,7 +87,7 @@ public final class Network {
 
   /** Ends a wait in {@link #poll}; any thread may call it. */
   void wakeUp() {
-    selector.wakeup();
+    poller.selector.wakeup();
   }
 
   /** Waits for up to {@code timeoutMillis}, which may be 0, and runs the commands that came. */
@@ -100,18 +95,17 @@ public final class Network {
     Turn turn = turn();
     nesting++;
     try {
-      if (timeoutMillis == 0 || !resumed.isEmpty() || !unflushed.isEmpty()) {
-        selector.selectNow(turn);
-      } else {
-        selector.select(turn, timeoutMillis);
-      }
+      poller.await(resumed.isEmpty() && unflushed.isEmpty() ? timeoutMillis : 0, turn);
       nowMillis = System.currentTimeMillis();
       for (int i = 0; i < turn.ready.size(); i++) {
         sort(turn.ready.get(i), turn);
       }
       read(turn.readable, turn.scratch);
+      if (poller.ring != null) {
+        read(poller.ring, turn.scratch);
+      }
       for (int left = resumed.size(); left > 0 && !resumed.isEmpty(); left--) {
-        requests.execute(resumed.remove(), turn.scratch, nowMillis);
+        execute(resumed.remove(), turn.scratch);
       }
     } finally {
       nesting--;
@@ -133,6 +127,7 @@ public final class Network {
     }
     if (!(key.attachment() instanceof Connection connection)) {
       acceptor.accept(key);
+      poller.keysChanged();
     } else if (connection.executing) {
       connection.updateInterest();
     } else {
@@ -147,25 +142,50 @@ public final class Network {
   }
 
   private void read(List<Connection> readable, Scratch scratch) {
-    boolean threaded = settings.ioThreadsDoReads.get() && ioThreads.areWorthWaking(readable.size());
-    if (threaded) {
+    if (settings.ioThreadsDoReads.get() && ioThreads.areWorthWaking(readable.size())) {
       ioThreads.run(readable, this::receiveAndParse);
       stats.threadedReads += readable.size();
+      stats.reads += readable.size();
+      // In the queue they are answered even if one of them starts a long script.
+      resumed.addAll(readable);
+      return;
     }
     for (int i = 0; i < readable.size(); i++) {
       Connection connection = readable.get(i);
-      if (!threaded && !connection.closing) {
-        connection.receive(scratch);
-      }
-      connection.lastActiveMillis = nowMillis;
-      stats.reads++;
-      requests.execute(connection, scratch, nowMillis);
-      stats.inputBytes += connection.takeReceivedBytes();
+      poller.noteRead(connection, receiveAndExecute(connection, scratch));
     }
+  }
+
+  private void read(RingSockets ring, Scratch scratch) {
+    for (int left = ring.readableCount(); left > 0; left--) {
+      Connection connection = ring.nextReadable();
+      if (connection != null) {
+        receiveAndExecute(connection, scratch);
+      }
+    }
+  }
+
+  private int receiveAndExecute(Connection connection, Scratch scratch) {
+    if (!connection.closing) {
+      connection.receive(scratch);
+    }
+    connection.lastActiveMillis = nowMillis;
+    stats.reads++;
+    return execute(connection, scratch);
+  }
+
+  /** Returns how many bytes the connection has received for this. */
+  private int execute(Connection connection, Scratch scratch) {
+    requests.execute(connection, scratch, nowMillis);
+    int bytes = connection.takeReceivedBytes();
+    stats.inputBytes += bytes;
+    connection.wakeWhenWorthIt();
+    return bytes;
   }
 
   private void receiveAndParse(Connection connection, Scratch scratch) {
     connection.receive(scratch);
+    connection.lastActiveMillis = nowMillis;
     requests.parseAhead(connection);
   }
 
@@ -192,6 +212,14 @@ public final class Network {
 
   /** Sends the replies of this turn. */
   void flush() {
+    flushBeforePoll();
+    if (poller.ring != null) {
+      poller.ring.finishSends();
+    }
+  }
+
+  /** As {@link #flush}, but may leave replies to a {@link #poll} that must follow at once. */
+  void flushBeforePoll() {
     prepareReplies();
     Turn turn = turn();
     for (int i = 0; i < unflushed.size(); i++) {
@@ -202,18 +230,24 @@ public final class Network {
       }
     }
     unflushed.clear();
-    boolean threaded = ioThreads.areWorthWaking(turn.writable.size());
-    if (threaded) {
-      ioThreads.run(turn.writable, Connection::send);
-      stats.threadedWrites += turn.writable.size();
-    }
-    for (int i = 0; i < turn.writable.size(); i++) {
-      if (!threaded) {
-        turn.writable.get(i).send(turn.scratch);
-      }
-      afterSend(turn.writable.get(i));
-    }
+    send(turn.writable, turn.scratch);
     turn.writable.clear();
+  }
+
+  private void send(List<Connection> writable, Scratch scratch) {
+    if (ioThreads.areWorthWaking(writable.size())) {
+      ioThreads.run(writable, Connection::send);
+      stats.threadedWrites += writable.size();
+      writable.forEach(this::afterSend);
+      return;
+    }
+    for (int i = 0; i < writable.size(); i++) {
+      Connection connection = writable.get(i);
+      if (poller.ring == null || !poller.ring.queueSend(connection)) {
+        connection.send(scratch);
+        afterSend(connection);
+      }
+    }
   }
 
   private void afterSend(Connection connection) {
@@ -236,30 +270,44 @@ public final class Network {
     return limits.totalBytes();
   }
 
+  /** The connections that io_uring serves just now. */
+  public int ringClients() {
+    return poller.ring == null ? 0 : poller.ring.size();
+  }
+
   /** Closes idle clients and gives back the buffers of quiet ones. About once a second. */
   public void tidy() {
     listeners.resumeAccepting();
+    poller.keysChanged();
+    spareArrays.tidy();
     nowMillis = System.currentTimeMillis();
     long timeoutMillis = 1_000L * settings.idleTimeoutSeconds.get();
     for (Client client : clients.all()) {
       if (client.link() instanceof Connection connection) {
         long idleMillis = nowMillis - connection.lastActiveMillis;
-        boolean waits = client.isBlocked() || client.subscriptions() > 0 || client.isMonitor();
+        boolean waits =
+            client.isBlocked()
+                || client.subscriptions() > 0
+                || client.isMonitor()
+                || client.role() != Client.Role.NORMAL;
         if (timeoutMillis > 0 && idleMillis > timeoutMillis && !waits) {
           connection.close();
         } else {
           connection.trimIfUnused();
+          // So that a slow sender is not taken for an idle one, and its input is counted.
+          connection.wakeAt(1);
         }
         limits.check(connection, nowMillis);
       }
     }
   }
 
-  void forget(Connection connection, SocketChannel channel) {
+  void forget(Connection connection) {
     clients.disconnect(connection.client);
     limits.forget(connection);
+    poller.forget(connection);
     try {
-      channel.close();
+      connection.channel.close();
     } catch (IOException e) {
       log.write(Log.Level.VERBOSE, "Closing a connection failed: " + e.getMessage());
     }
@@ -268,9 +316,6 @@ public final class Network {
   public void close() throws IOException {
     ioThreads.stop();
     listeners.close();
-    for (SelectionKey key : selector.keys()) {
-      key.channel().close();
-    }
-    selector.close();
+    poller.close();
   }
 }

@@ -30,7 +30,7 @@ final class RequestParser {
     this.loggedIn = loggedIn;
   }
 
-  /** The size that the unfinished request is known to reach. */
+  /** The size that the unfinished request will reach with its large word, or 0 without one. */
   long wantedBytes() {
     return wantedBytes;
   }
@@ -110,7 +110,8 @@ final class RequestParser {
         return invalid("unauthenticated bulk length");
       }
       if (number > to - content - 2) {
-        return suspend(at - start, left, content - start + number + 2);
+        long wanted = number > Input.LARGE_BYTES ? content - start + number + 2 : 0;
+        return suspend(at - start, left, wanted);
       }
       batch.addWord(content, (int) number);
       at = content + (int) number + 2;

@@ -99,6 +99,10 @@ final class Requests {
       batch.prefetchKeys(prefetcher, client.db());
     }
     dispatcher.refreshTime();
+    boolean lends = batch.size() == 1 && connection.input.canLend();
+    if (lends) {
+      client.call().lend(connection.input.bytes);
+    }
     int done = 0;
     while (done < batch.size() && takesRequests(connection)) {
       batch.load(done, client.call());
@@ -110,6 +114,10 @@ final class Requests {
       }
     }
     connection.input.start = batch.inputStart(done);
+    byte[] spare = lends ? client.call().endLoan() : null;
+    if (spare != null) {
+      connection.input.exchange(spare);
+    }
     if (done < batch.size()) {
       connection.parser.reset();
     }

@@ -8,9 +8,6 @@ final class Scratch {
   static final int READ_BYTES = 64 * 1024;
   static final int WRITE_BYTES = 256 * 1024;
 
-  /** Holds a request with a value of a megabyte. */
-  static final int SHARED_INPUT_BYTES = (1 << 20) + READ_BYTES;
-
   final ByteBuffer transfer = ByteBuffer.allocateDirect(WRITE_BYTES);
   final byte[] input;
   final RequestBatch batch = new RequestBatch();

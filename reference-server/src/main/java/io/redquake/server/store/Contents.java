@@ -62,7 +62,7 @@ final class Contents {
       release(old);
     }
     Records.set(record, Records.SNAPSHOT_DONE, awaitsSnapshot(hash));
-    dataBytes.add(Records.heapBytes(record.length));
+    dataBytes.add(HeapSizes.array(record.length));
     if (stored instanceof Value value) {
       account(value);
     }
@@ -86,7 +86,7 @@ final class Contents {
   }
 
   private void release(Object stored) {
-    dataBytes.add(-Records.heapBytes(Records.of(stored).length));
+    dataBytes.add(-HeapSizes.array(Records.of(stored).length));
     if (stored instanceof Value value) {
       dataBytes.add(-value.accountedBytes);
       value.accountedBytes = 0;
@@ -117,9 +117,7 @@ final class Contents {
   /** Moves a key to a record of another capacity, with room for an expiry if asked. */
   Object resize(int hash, Object stored, int capacity, boolean roomForExpiry) {
     byte[] old = Records.of(stored);
-    byte[] record = Records.create(Records.key(old), capacity, roomForExpiry);
-    System.arraycopy(old, 0, record, 0, Records.valueOffset(old) + Records.valueLength(old));
-    Records.setExpiry(record, Records.expiry(old));
+    byte[] record = Records.resized(old, capacity, roomForExpiry);
     if (stored instanceof Value value) {
       value.record = record;
       dataBytes.add(record.length - old.length);

@@ -2,7 +2,6 @@ package io.redquake.server.store;
 
 import io.redquake.server.base.CommandException;
 import io.redquake.server.base.Slice;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -23,8 +22,7 @@ public final class Database {
   /** For {@link #setString}: leave the key's expiry as it is. */
   public static final long KEEP_EXPIRY = -2;
 
-  private static final int MAX_SPARE_BYTES = 1 << 20;
-  private static final int SLACK_BYTES = 24;
+  private static final byte[] NO_BYTES = {};
 
   final Map<Slice, Set<Watcher>> watchers = new HashMap<>();
   Contents contents;
@@ -59,23 +57,21 @@ public final class Database {
   }
 
   public <V extends Value> @Nullable V read(Slice key, Class<V> type) {
-    return as(type, access(count(key, find(contents.hash(key), key))));
+    return as(type, findForRead(key));
   }
 
   /** The string's record, to be read through {@link Records}. */
   public byte @Nullable [] readString(Slice key) {
-    return asString(access(count(key, find(contents.hash(key), key))));
+    return asString(findForRead(key));
   }
 
   /** As {@link #readString}, but a key of another type is null too. */
   public byte @Nullable [] readIfString(Slice key) {
-    return access(count(key, find(contents.hash(key), key))) instanceof byte[] record
-        ? record
-        : null;
+    return findForRead(key) instanceof byte[] record ? record : null;
   }
 
   public @Nullable Entry read(Slice key) {
-    return entry(access(count(key, find(contents.hash(key), key))));
+    return entry(findForRead(key));
   }
 
   /** A read that is an access even under CLIENT NO-TOUCH. */
@@ -140,8 +136,8 @@ public final class Database {
   public void put(Slice key, Value value, long expiryMillis) {
     int hash = contents.hash(key);
     Object old = access(find(hash, key));
-    value.record = newRecord(key, old, 0, expiryMillis);
-    insert(hash, key, old, value);
+    value.record = Records.create(key, 0, expiryMillis != NO_EXPIRY);
+    insert(hash, key, old, value, expiryMillis);
     signal(key, 1);
     if (keyspace.arrivalListener != null) {
       keyspace.arrivalListener.onCollectionAdded(this, key);
@@ -155,37 +151,31 @@ public final class Database {
   /** Gives the key a string, whatever it held. The caller names the event. */
   public void setString(Slice key, byte[] bytes, int offset, int length, long expiryMillis) {
     int hash = contents.hash(key);
-    store(hash, key, findForChange(hash, key), bytes, offset, length, expiryMillis);
+    Strings.store(this, hash, key, findForChange(hash, key), bytes, offset, length, expiryMillis);
+    signal(key, 1);
+  }
+
+  /**
+   * As {@link #setString}, but keeps the value's array, of which it overwrites no more than the
+   * first {@code freeBytes} and the last eight.
+   *
+   * @return an array that is now unused, perhaps empty; or null, having done nothing, if the
+   *     value's array would not do
+   */
+  public byte @Nullable [] adoptString(Slice key, Slice value, int freeBytes, long expiryMillis) {
+    if (!Strings.canAdopt(key, value, freeBytes)) {
+      return null;
+    }
+    int hash = contents.hash(key);
+    Object old = findForChange(hash, key);
+    Strings.adopt(this, hash, key, old, value, expiryMillis);
+    signal(key, 1);
+    return old instanceof byte[] record ? record : NO_BYTES;
   }
 
   /** Replaces what {@link #writeString} has just returned, and keeps the expiry. */
   public void replaceString(Slice key, byte @Nullable [] record, byte[] bytes, int length) {
-    store(contents.hash(key), key, record, bytes, 0, length, KEEP_EXPIRY);
-  }
-
-  private void store(
-      int hash,
-      Slice key,
-      @Nullable Object old,
-      byte[] bytes,
-      int offset,
-      int length,
-      long expiryMillis) {
-    long expiry = expiryMillis;
-    if (expiry == KEEP_EXPIRY) {
-      expiry = old == null ? NO_EXPIRY : Records.expiry(Records.of(old));
-    }
-    byte[] record;
-    if (old instanceof byte[] reused && fits(reused, length, expiry != NO_EXPIRY)) {
-      record = reused;
-      contents.setExpiry(hash, record, expiry);
-      Records.set(record, Records.EDITED, false);
-    } else {
-      record = newRecord(key, old, length, expiry);
-      insert(hash, key, old, record);
-    }
-    System.arraycopy(bytes, offset, record, Records.KEY_OFFSET + key.length(), length);
-    Records.setValueLength(record, length);
+    Strings.store(this, contents.hash(key), key, record, bytes, 0, length, KEEP_EXPIRY);
     signal(key, 1);
   }
 
@@ -197,21 +187,10 @@ public final class Database {
     int hash = contents.hash(key);
     byte[] record = asString(findForChange(hash, key));
     if (record == null) {
-      record = newRecord(key, null, length, NO_EXPIRY);
-      insert(hash, key, null, record);
+      record = Records.create(key, length, false);
+      insert(hash, key, null, record, NO_EXPIRY);
     }
-    int oldLength = Records.valueLength(record);
-    boolean expires = Records.has(record, Records.EXPIRES);
-    if (length > Records.capacity(record, expires)) {
-      int spare = Math.min(length, Math.max(MAX_SPARE_BYTES, length / 8));
-      int capacity = (int) Math.min((long) length + spare, Integer.MAX_VALUE);
-      record = (byte[]) contents.resize(hash, record, capacity, expires);
-    } else if (length > oldLength) {
-      int start = Records.valueOffset(record);
-      Arrays.fill(record, start + oldLength, start + length, (byte) 0);
-    }
-    Records.setValueLength(record, Math.max(length, oldLength));
-    Records.set(record, Records.EDITED, true);
+    record = Strings.pad(contents, hash, record, length);
     signal(key, 1);
     return record;
   }
@@ -359,6 +338,10 @@ public final class Database {
     return null;
   }
 
+  private @Nullable Object findForRead(Slice key) {
+    return access(count(key, find(contents.hash(key), key)));
+  }
+
   private @Nullable Object findForChange(int hash, Slice key) {
     Object stored = access(find(hash, key));
     if (stored != null) {
@@ -384,15 +367,12 @@ public final class Database {
     return stored;
   }
 
-  private byte[] newRecord(Slice key, @Nullable Object old, int capacity, long expiryMillis) {
-    byte[] record = Records.create(key, capacity, expiryMillis != NO_EXPIRY);
+  /** Puts a new record, or the collection that has one, in place of {@code old}. */
+  void insert(int hash, Slice key, @Nullable Object old, Object stored, long expiryMillis) {
+    byte[] record = Records.of(stored);
     Records.setExpiry(record, expiryMillis);
     Records.setAccess(
         record, old == null ? keyspace.access.initial() : Records.access(Records.of(old)));
-    return record;
-  }
-
-  private void insert(int hash, Slice key, @Nullable Object old, Object stored) {
     contents.put(hash, old, stored);
     if (old == null) {
       publish(EventClass.NEW_KEY, "new", key);
@@ -404,11 +384,6 @@ public final class Database {
     if (!watchers.isEmpty()) {
       watchers.getOrDefault(key, Set.of()).forEach(Watcher::touch);
     }
-  }
-
-  private static boolean fits(byte[] record, int length, boolean expires) {
-    int spare = Records.capacity(record, expires) - length;
-    return spare >= 0 && spare <= SLACK_BYTES + length / 8;
   }
 
   private static @Nullable Entry entry(@Nullable Object stored) {

@@ -41,8 +41,7 @@ public final class Entry {
 
   /** The heap that key and value hold. */
   public long bytesUsed() {
-    return Records.heapBytes(record.length)
-        + (stored instanceof Value value ? value.heapBytes() : 0);
+    return HeapSizes.array(record.length) + (stored instanceof Value value ? value.heapBytes() : 0);
   }
 
   /** All strings have one layout; they go by the name that Redis gives to the same content. */

@@ -11,4 +11,9 @@ public final class HeapSizes {
   public static long array(long contentBytes) {
     return (ARRAY_HEADER_BYTES + contentBytes + 7) & ~7L;
   }
+
+  /** The length of the longest byte array that takes no more than one of {@code length}. */
+  static long paddedLength(long length) {
+    return array(length) - ARRAY_HEADER_BYTES;
+  }
 }

@@ -11,7 +11,8 @@ import java.util.Arrays;
  * access (24 bits) and flags | key length | value length | key | value | spare | expiry, if any
  * </pre>
  *
- * The record of a collection has an empty value.
+ * The record of a collection has an empty value. One that was a request's array has a gap between
+ * key and value, which begins with the value's offset.
  */
 public final class Records {
   static final int KEY_OFFSET = 12;
@@ -25,9 +26,10 @@ public final class Records {
   /** Changed in place by APPEND, SETRANGE or a bit operation. */
   static final int EDITED = 4;
 
+  private static final int DISPLACED = 8;
+
   private static final int KEY_LENGTH_AT = 4;
   private static final int VALUE_LENGTH_AT = 8;
-  private static final int ARRAY_HEADER_BYTES = 12;
 
   /** Values this long always get room for an expiry, so that EXPIRE need not copy them. */
   private static final int LONG_VALUE_BYTES = 256;
@@ -36,7 +38,8 @@ public final class Records {
 
   /** Where in {@code record} the string starts. */
   public static int valueOffset(byte[] record) {
-    return KEY_OFFSET + keyLength(record);
+    int keyEnd = KEY_OFFSET + keyLength(record);
+    return has(record, DISPLACED) ? Words.getInt(record, keyEnd) : keyEnd;
   }
 
   public static int valueLength(byte[] record) {
@@ -50,10 +53,40 @@ public final class Records {
       throw new OutOfMemoryError("A key and its value cannot take " + needed + " bytes");
     }
     // The JVM pads to eight bytes anyway; as capacity the padding lets a counter gain digits.
-    byte[] record = new byte[(int) (heapBytes(needed) - ARRAY_HEADER_BYTES)];
+    byte[] record = new byte[(int) HeapSizes.paddedLength(needed)];
+    putKey(record, key);
+    return record;
+  }
+
+  /** How much of the front of a value's array {@link #around} overwrites. */
+  static long displacedHeadBytes(Slice key) {
+    return (long) KEY_OFFSET + key.length() + Integer.BYTES;
+  }
+
+  /** Makes a record of the array that the value lies in. */
+  static byte[] around(Slice key, Slice value) {
+    byte[] record = value.bytes();
+    Words.putInt(record, 0, 0);
+    set(record, DISPLACED, true);
+    putKey(record, key);
+    Words.putInt(record, KEY_OFFSET + key.length(), value.offset());
+    setValueLength(record, value.length());
+    return record;
+  }
+
+  /** A copy with another capacity, and with room for an expiry if asked. */
+  static byte[] resized(byte[] old, int capacity, boolean roomForExpiry) {
+    byte[] record = create(key(old), capacity, roomForExpiry);
+    System.arraycopy(old, 0, record, 0, KEY_OFFSET);
+    set(record, DISPLACED, false);
+    System.arraycopy(old, valueOffset(old), record, valueOffset(record), valueLength(old));
+    setExpiry(record, expiry(old));
+    return record;
+  }
+
+  private static void putKey(byte[] record, Slice key) {
     Words.putInt(record, KEY_LENGTH_AT, key.length());
     System.arraycopy(key.bytes(), key.offset(), record, KEY_OFFSET, key.length());
-    return record;
   }
 
   /** The record of what a table holds: a string's record itself, or a {@link Value}. */
@@ -116,9 +149,5 @@ public final class Records {
     if (expiryMillis != Database.NO_EXPIRY) {
       Words.putLong(record, record.length - Long.BYTES, expiryMillis);
     }
-  }
-
-  static long heapBytes(long arrayLength) {
-    return (ARRAY_HEADER_BYTES + arrayLength + 7) & ~7L;
   }
 }

@@ -2,8 +2,10 @@ package io.redquake.server.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.redquake.protocol.resp.RespWriter;
+import io.redquake.server.EmbeddedServer;
 import io.redquake.server.TestClient;
 import io.redquake.server.WithServer;
 import java.io.IOException;
@@ -128,6 +130,13 @@ class ConnectionsTest extends WithServer {
     assertThat(Files.getPosixFilePermissions(socket)).hasSize(3);
     restart();
     assertThat(socket).doesNotExist();
+  }
+
+  @Test
+  void aTakenPortIsAnErrorOnAnOptionalAddressToo() {
+    // The second listener meets the first one's port.
+    assertThatThrownBy(() -> EmbeddedServer.start("--bind", "127.0.0.1 -127.0.0.1").close())
+        .hasMessageStartingWith("Could not listen on 127.0.0.1");
   }
 
   @Test
