@@ -31,6 +31,8 @@ public final class ServerMain {
   private static void serve(List<String> arguments) {
     CommandThread thread = new CommandThread(arguments, false);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stopOnSignal(thread)));
+    Server server = thread.server();
+    GarbageLimit.start(() -> server.keyspace().bytesUsed() + server.network().bufferBytes());
     exitAfter(thread);
   }
 

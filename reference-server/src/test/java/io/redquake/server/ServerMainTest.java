@@ -58,6 +58,21 @@ class ServerMainTest {
     }
   }
 
+  @Test
+  void oldGarbageIsCollectedLongBeforeTheHeapIsFull() throws IOException {
+    try (TestClient client = start("-Xmx4g")) {
+      client.run("DEBUG POPULATE 8000 key 30000");
+      assertThat(Long.parseLong(client.info("jvm_heap_used"))).isGreaterThan(200L << 20);
+      client.run("FLUSHALL");
+      WithServer.eventually(() -> {
+        // Regions with anything live in them are freed only along with young ones.
+        client.run("DEBUG POPULATE 100 key 30000");
+        client.run("FLUSHALL");
+        return Long.parseLong(client.info("jvm_heap_used")) < 100 << 20;
+      });
+    }
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void largeValuesComeBackWholeAndInOrder(boolean withFlags) throws IOException {
