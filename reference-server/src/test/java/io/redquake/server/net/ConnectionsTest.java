@@ -84,9 +84,15 @@ class ConnectionsTest extends WithServer {
   @Test
   void anIdleClientIsClosedButNotAWaitingOne() {
     other.run("SUBSCRIBE news");
-    run("CONFIG SET timeout 1");
-    assertClosed(client);
-    assertThat(other.run("PING")).isEqualTo(List.of("pong", ""));
+    try (TestClient replica = new TestClient(server.port())) {
+      replica.send("PSYNC", "?", "-1");
+      eventually(() -> String.valueOf(client.info("slave0")).contains("state=online"));
+      run("CONFIG SET timeout 1");
+      assertClosed(client);
+      assertThat(other.run("PING")).isEqualTo(List.of("pong", ""));
+      assertThat(other.run("RESET")).isEqualTo("RESET");
+      assertThat(other.info("connected_slaves")).isEqualTo("1");
+    }
   }
 
   @Test
@@ -137,6 +143,24 @@ class ConnectionsTest extends WithServer {
     // The second listener meets the first one's port.
     assertThatThrownBy(() -> EmbeddedServer.start("--bind", "127.0.0.1 -127.0.0.1").close())
         .hasMessageStartingWith("Could not listen on 127.0.0.1");
+  }
+
+  @Test
+  void requestsThatIoThreadsReadBesideALongScriptAreAnswered() {
+    restart("--io-threads", "2", "--io-threads-do-reads", "yes", "--busy-reply-threshold", "10");
+    List<TestClient> clients =
+        Stream.generate(() -> new TestClient(server.port())).limit(5).toList();
+    clients.forEach(each -> each.run("PING"));
+    other.run("PING");
+    client.send("DEBUG", "SLEEP", "0.2");
+    other.send("EVAL", "while true do end", 0);
+    clients.forEach(each -> each.send("PING"));
+    for (TestClient each : clients) {
+      assertThat(each.read().toString()).matches("PONG|-BUSY.*");
+    }
+    TestClient killer = clients.getFirst();
+    eventually(() -> killer.run("SCRIPT KILL").equals("OK"));
+    clients.forEach(TestClient::close);
   }
 
   @Test
