@@ -2,6 +2,7 @@ package io.redquake.harness.cli;
 
 import io.redquake.harness.compare.Variant;
 import io.redquake.harness.diff.DiffRun;
+import io.redquake.harness.run.RunFolder;
 import io.redquake.harness.scenario.Draft;
 import io.redquake.harness.target.Secrets;
 import io.redquake.reports.Reports;
@@ -99,8 +100,13 @@ final class DiffCommand extends Subcommand {
         new DiffRun.Options(
             seed, sequences, keyPrefix, wait, allowedKinds(), allowDisruption, command());
     Path directory = destination.create("diff");
-    ReplyDiff diff = new DiffRun(options, main.interrupt()).run(sides.getFirst(), sides.getLast());
-    RunFiles.write(directory.resolve(RunFiles.DIFF), diff);
+    try {
+      DiffRun run = new DiffRun(options, main.interrupt());
+      RunFiles.write(directory.resolve(RunFiles.DIFF), run.run(sides.getFirst(), sides.getLast()));
+    } catch (RuntimeException withoutAResult) {
+      new RunFolder(directory).discard();
+      throw withoutAResult;
+    }
     return conclude(Reports.build(directory));
   }
 

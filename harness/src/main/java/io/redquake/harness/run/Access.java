@@ -42,16 +42,9 @@ final class Access {
     try (Session session = SocketSession.open(layout.primaries().getFirst(), contactLimit)) {
       interrupt.onRequest(session::close);
       profile = ServerProfile.read(session, given.settings());
-      boolean isClusterNode =
-          given.seeds() instanceof Seeds.Standalone
-              && (profile.info().fields().isEmpty()
-                  ? session.attempt("CLUSTER", "SLOTS").elements() > 0
-                  : profile.info().number("cluster_enabled") == 1);
-      target =
-          isClusterNode && given.pid().isEmpty()
-              ? Target.at(given.endpoint(), new Seeds.Cluster(List.of(given.endpoint())))
-              : given;
     }
+    Seeds seeds = given.pid().isEmpty() ? given.recognised(contactLimit) : given.seeds();
+    target = seeds.equals(given.seeds()) ? given : Target.at(given.endpoint(), seeds);
     if (!target.seeds().equals(given.seeds())) {
       layout = Discovery.of(target.seeds(), contactLimit);
     }

@@ -173,8 +173,9 @@ class DiffTest {
                 writes.incrementAndGet();
                 real.handle(call);
               });
-      assertThat(diff(sound.uri(), old.uri()).expectExit(2).output())
-          .contains("new reports Redis " + version, "--allow-disruption");
+      Cli.Result refused = diff(sound.uri(), old.uri()).expectExit(2);
+      assertThat(refused.output()).contains("new reports Redis " + version, "--allow-disruption");
+      assertThat(refused.folder()).doesNotExist();
       assertThat(writes).hasValue(0);
       diff(sound.uri(), old.uri(), "--sequences", 1, "--allow-disruption");
       assertThat(writes).hasPositiveValue();
