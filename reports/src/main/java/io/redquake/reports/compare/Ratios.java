@@ -36,15 +36,18 @@ public final class Ratios {
             .toList();
     List<Ratio> ratios = new ArrayList<>();
     for (Metric metric : metrics) {
-      PairedLogs logs = PairedLogs.of(metric, baseline, candidate).trimmed();
+      PairedLogs all = PairedLogs.of(metric, baseline, candidate);
+      PairedLogs logs = all.trimmed();
       double factor =
           logs.size() < 2
               ? Double.POSITIVE_INFINITY
               : Math.exp(logs.margin(risk(metric, metrics) / candidates));
       double before = logs.baselineMean();
       double after = logs.candidateMean();
-      ratios.add(
-          new Ratio(metric, before, after, after / before / factor, after / before * factor));
+      // A side that stalls in only a few rounds must not pass for the same, or for better.
+      double ofAll = all.candidateMean() / all.baselineMean();
+      double low = Math.min(after / before / factor, ofAll);
+      ratios.add(new Ratio(metric, before, after, low, Math.max(after / before * factor, ofAll)));
     }
     return ratios;
   }

@@ -14,6 +14,7 @@ import java.util.Random;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -87,6 +88,19 @@ class ResamplingTest {
 
   private static Predicate<Ratio> worse(String metric) {
     return ratio -> ratio.metric().id().equals(metric) && ratio.outcome() == Ratio.Outcome.WORSE;
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1, SAME", "1, 50, UNDECIDED", "0.9, 0.9, BETTER", "0.9, 50, UNDECIDED"})
+  void aStallInTwoRoundsOfTenIsNotLeftOut(double usual, double inTwo, Ratio.Outcome outcome) {
+    Figures round = RECORDED.getFirst().baseline();
+    List<Figures> candidate = new ArrayList<>(Collections.nCopies(8, slowed(round, usual)));
+    candidate.addAll(Collections.nCopies(2, slowed(round, inTwo)));
+
+    assertThat(Ratios.acrossRounds(Collections.nCopies(10, round), candidate, 1))
+        .filteredOn(ratio -> ratio.metric().id().equals("p99"))
+        .extracting(Ratio::outcome)
+        .containsExactly(outcome);
   }
 
   @ParameterizedTest
