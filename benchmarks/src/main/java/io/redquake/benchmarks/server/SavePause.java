@@ -27,15 +27,17 @@ public final class SavePause implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException, IOException {
     System.out.println(
-        "| Server | Keys | BGSAVE's reply, ms | SET p99, ms | Longest, ms | Save, s |");
-    System.out.println("| --- | --- | --- | --- | --- | --- |");
+        "| Server | Keys | Save | BGSAVE's reply, ms | SET p99, ms | Longest, ms | Save, s |");
+    System.out.println("| --- | --- | --- | --- | --- | --- | --- |");
     for (Contender.Kind kind : List.of(Contender.Kind.REFERENCE, Contender.Kind.REDIS_8)) {
       try (Contender server = new Contender(kind, List.of())) {
         for (int keys : keyCounts) {
           Work.strings(keys, 32).load(server.session);
-          // For the JVM's compiler, and its collector, which has yet to move the newest keys.
-          save(server, keys);
-          System.out.printf("| %s | %,d | %s |%n", kind.title, keys, save(server, keys));
+          // In the first, the JVM has yet to compile the save and to move the newest keys.
+          for (String which : List.of("first", "second")) {
+            System.out.printf(
+                "| %s | %,d | %s | %s |%n", kind.title, keys, which, save(server, keys));
+          }
         }
         Files.deleteIfExists(
             Path.of(
