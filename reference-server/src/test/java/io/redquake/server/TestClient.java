@@ -56,6 +56,15 @@ public final class TestClient implements AutoCloseable {
     }
   }
 
+  /** Sends the end of input, and can still read. */
+  public void finishSending() {
+    try {
+      socket.shutdownOutput();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Throws UncheckedIOException if the server has closed the connection. */
   public Object read() {
     try {

@@ -159,7 +159,8 @@ public final class Network {
   private void read(RingSockets ring, Scratch scratch) {
     for (int left = ring.readableCount(); left > 0; left--) {
       Connection connection = ring.nextReadable();
-      if (connection != null) {
+      // If the selector has served it, another read could find its end before its replies leave.
+      if (connection != null && connection.seat.arrived.size() > 0) {
         receiveAndExecute(connection, scratch);
       }
     }

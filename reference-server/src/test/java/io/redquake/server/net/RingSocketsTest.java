@@ -91,6 +91,18 @@ class RingSocketsTest extends WithServer {
   }
 
   @Test
+  void requestsThatArriveWithTheEndOfInputAreAnswered() {
+    seat(other);
+    server.inspect(_ -> {
+      other.send("INCR", "n");
+      other.finishSending();
+      return true;
+    });
+    assertThat(other.read()).isEqualTo(1L);
+    assertClosed(other);
+  }
+
+  @Test
   void aKilledClientSeesItsEndAndNewOnesAreAccepted() {
     seat(client, other);
     run("CLIENT KILL ID " + other.run("CLIENT ID"));
