@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** What a handler gets: the arguments, the client with its database, and where to reply. */
 public final class Call extends Arguments {
   private static final int LARGE_VALUE_BYTES = 128 * 1024;
+  private static final byte[] NO_SPARE = {};
 
   @Nullable Command command;
   boolean propagatesAsSent;
@@ -77,6 +78,8 @@ public final class Call extends Arguments {
   @SuppressWarnings("ReferenceEquality")
   public void setString(Slice key, int valueIndex, long expiryMillis) {
     if (lent == buffer() && returned == null) {
+      // If the heap runs out, the array may be the key's already and must not be used again.
+      returned = NO_SPARE;
       returned = db().adoptString(key, arg(valueIndex), offset(0), expiryMillis);
       if (returned != null) {
         return;

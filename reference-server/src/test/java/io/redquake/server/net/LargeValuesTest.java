@@ -6,6 +6,7 @@ import io.redquake.protocol.resp.RespWriter;
 import io.redquake.server.TestClient;
 import io.redquake.server.WithServer;
 import io.redquake.server.base.Slice;
+import io.redquake.server.store.EventClass;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -66,6 +67,21 @@ class LargeValuesTest extends WithServer {
     other.close();
     eventually(() -> client.info("connected_clients").equals("1"));
     assertThat(run("EXISTS k")).isEqualTo(0L);
+  }
+
+  @Test
+  void aKeptArrayIsNotReusedWhenTheHeapRunsOutAfterTheStore() {
+    server.inspect(parts -> {
+      parts.keyspace().setEventListener(EventClass.NEW_KEY.bit(), (_, _, _) -> {
+        throw new OutOfMemoryError("A subscriber's buffer cannot grow");
+      });
+      return true;
+    });
+    byte[] value = value(BYTES);
+    assertThat(client.call("SET", "k", value).toString()).startsWith("-OOM");
+    client.call("ECHO", value(BYTES));
+    assertThat(text(value).equals(run("GET k"))).isTrue();
+    restart();
   }
 
   @Test
