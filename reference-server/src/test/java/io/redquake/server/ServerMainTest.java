@@ -49,6 +49,23 @@ class ServerMainTest {
   }
 
   @Test
+  void valuesThatTakeWholeRegionsLeaveTheHeapItsRoom() throws IOException {
+    try (TestClient client = start("-Xmx96m")) {
+      // Each takes two regions of 1 MB, and data may fill 40 MB.
+      byte[] value = new byte[1 << 20];
+      for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < 20; i++) {
+          assertThat(client.call("SET", i, value)).isEqualTo("OK");
+        }
+        assertThat(client.run("SET k v").toString()).startsWith("-OOM");
+        assertThat(client.run("DEL 0")).isEqualTo(1L);
+        assertThat(client.run("SET k v")).isEqualTo("OK");
+        client.run("FLUSHALL");
+      }
+    }
+  }
+
+  @Test
   void usedMemoryIsWithinAQuarterOfTheHeapUsed() throws IOException {
     try (TestClient client = start("-Xmx512m")) {
       client.run("DEBUG POPULATE 500000 key 32");

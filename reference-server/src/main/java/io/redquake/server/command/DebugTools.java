@@ -89,7 +89,7 @@ public final class DebugTools {
     String prefix = (call.count() > 3 ? call.text(3) : "key") + ":";
     int size = call.count() > 4 ? (int) call.longBetween(4, 0, Integer.MAX_VALUE) : 0;
     for (long i = 0; i < count; i++) {
-      if (keyspace.bytesUsed() > HeapBudget.DATA_BYTES) {
+      if (keyspace.bytesOccupied() > HeapBudget.DATA_BYTES) {
         throw new CommandException(MemoryLimit.HEAP_FULL);
       }
       Slice key = Slice.of(prefix + i);

@@ -70,7 +70,7 @@ public final class MemoryLimit {
   }
 
   private boolean isOver() {
-    return usedBytes() > limitBytes || keyspace.bytesUsed() > HeapBudget.DATA_BYTES;
+    return usedBytes() > limitBytes || keyspace.bytesOccupied() > HeapBudget.DATA_BYTES;
   }
 
   private @Nullable String makeRoom() {
@@ -100,7 +100,7 @@ public final class MemoryLimit {
       server.propagation().endUnit();
       if (evicted % KEYS_PER_CLOCK_READING == 0
           && System.nanoTime() - startNanos > SLICE_NANOS
-          && keyspace.bytesUsed() <= HeapBudget.DATA_BYTES) {
+          && keyspace.bytesOccupied() <= HeapBudget.DATA_BYTES) {
         evicting = possible;
         break;
       }

@@ -304,7 +304,7 @@ public final class Dispatcher {
     int last = call.count() - 1;
     long requestBytes = call.offset(last) + (long) call.length(last) - call.offset(0);
     // It is stored once, and copied on its way to the log and to replicas.
-    return keyspace.bytesUsed() + 4 * requestBytes <= HeapBudget.CEILING_BYTES
+    return keyspace.bytesOccupied() + 4 * requestBytes <= HeapBudget.CEILING_BYTES
         || keyspace.isLoading()
         || call.client().role() == Client.Role.PRIMARY;
   }

@@ -179,7 +179,7 @@ final class Session {
     long bytes = server.propagation().unitBytes();
     return bytes <= SMALL_EFFECTS_BYTES
         || (bytes <= MAX_EFFECTS_BYTES
-            && server.keyspace().bytesUsed() + 4 * bytes <= HeapBudget.CEILING_BYTES);
+            && server.keyspace().bytesOccupied() + 4 * bytes <= HeapBudget.CEILING_BYTES);
   }
 
   private @Nullable String writeRefusal(boolean needsMemory) {

@@ -14,6 +14,7 @@ final class Contents {
   final KeyTable expiring;
   long expiryCursor;
   long averageTtlMillis;
+  final ByteCount regionRests;
   private final ByteCount dataBytes;
   private final ByteCount tableBytes;
 
@@ -22,7 +23,8 @@ final class Contents {
 
   private Consumer<Entry> snapshotSink = entry -> {};
 
-  Contents(ByteCount total) {
+  Contents(ByteCount total, ByteCount allRegionRests) {
+    regionRests = new ByteCount(allRegionRests);
     dataBytes = new ByteCount(total);
     tableBytes = new ByteCount(total);
     long seed = Hashing.newSeed();
@@ -65,6 +67,8 @@ final class Contents {
     dataBytes.add(HeapSizes.array(record.length));
     if (stored instanceof Value value) {
       account(value);
+    } else {
+      regionRests.add(HeapSizes.regionRest(record));
     }
     if (old != null && expired && expires) {
       expiring.replace(hash, old, stored);
@@ -91,6 +95,8 @@ final class Contents {
       dataBytes.add(-value.accountedBytes);
       value.accountedBytes = 0;
       value.record = Value.DETACHED;
+    } else {
+      regionRests.add(-HeapSizes.regionRest(Records.of(stored)));
     }
   }
 

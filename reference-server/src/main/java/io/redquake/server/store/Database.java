@@ -32,7 +32,7 @@ public final class Database {
   Database(Keyspace keyspace, int index) {
     this.keyspace = keyspace;
     this.index = index;
-    contents = new Contents(keyspace.bytes);
+    contents = new Contents(keyspace.bytes, keyspace.regionRests);
   }
 
   public int index() {
@@ -272,7 +272,8 @@ public final class Database {
     keyspace.dirty += size();
     if (size() > 0) {
       keyspace.bytes.add(-contents.heapBytes());
-      replaceContents(new Contents(keyspace.bytes));
+      keyspace.regionRests.add(-contents.regionRests.get());
+      replaceContents(new Contents(keyspace.bytes, keyspace.regionRests));
     }
   }
 

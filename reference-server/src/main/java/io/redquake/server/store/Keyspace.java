@@ -36,6 +36,7 @@ public final class Keyspace {
 
   final AccessTracker access;
   final ByteCount bytes = new ByteCount(null);
+  final ByteCount regionRests = new ByteCount(null);
   Counters counters = new Counters();
   RemovalListener removalListener = (database, key) -> {};
   @Nullable ArrivalListener arrivalListener;
@@ -139,6 +140,11 @@ public final class Keyspace {
   /** The heap that keys, values and tables hold. */
   public long bytesUsed() {
     return bytes.get();
+  }
+
+  /** As {@link #bytesUsed}, with the heap that large strings leave unusable. */
+  public long bytesOccupied() {
+    return bytes.get() + regionRests.get();
   }
 
   public long keyCount() {

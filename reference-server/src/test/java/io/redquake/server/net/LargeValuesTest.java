@@ -72,9 +72,13 @@ class LargeValuesTest extends WithServer {
   @Test
   void aKeptArrayIsNotReusedWhenTheHeapRunsOutAfterTheStore() {
     server.inspect(parts -> {
-      parts.keyspace().setEventListener(EventClass.NEW_KEY.bit(), (_, _, _) -> {
-        throw new OutOfMemoryError("A subscriber's buffer cannot grow");
-      });
+      parts
+          .keyspace()
+          .setEventListener(
+              EventClass.NEW_KEY.bit(),
+              (_, _, _) -> {
+                throw new OutOfMemoryError("A subscriber's buffer cannot grow");
+              });
       return true;
     });
     byte[] value = value(BYTES);
