@@ -14,14 +14,16 @@ final class CommandThread {
   private final Server server = new Server();
   private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+  private final Thread thread;
 
   CommandThread(List<String> arguments, boolean anyFreePort) {
 
-    Thread.ofPlatform()
-        .name("redquake-server")
-        .daemon()
-        .stackSize(STACK_BYTES)
-        .start(() -> run(arguments, anyFreePort));
+    thread =
+        Thread.ofPlatform()
+            .name("redquake-server")
+            .daemon()
+            .stackSize(STACK_BYTES)
+            .start(() -> run(arguments, anyFreePort));
   }
 
   private void run(List<String> arguments, boolean anyFreePort) {
@@ -43,7 +45,14 @@ final class CommandThread {
     await(CompletableFuture.anyOf(ready, ended));
   }
 
+  /** Waits for the thread itself, which with a full heap may die without saying so. */
   void awaitEnd() {
+    try {
+      thread.join();
+      ended.completeExceptionally(new IllegalStateException("The heap is full"));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
     await(ended);
   }
 
