@@ -9,6 +9,7 @@ import java.util.Queue;
 /** A routed connection's wire to one node, with a pipeline of its own. */
 final class Lane extends Wire {
   private static final long STUCK_AFTER_NANOS = 50_000_000;
+  private static final int MOST_PREFETCHED = 128;
 
   final Router.Node node;
   final NodeTally tally;
@@ -20,6 +21,9 @@ final class Lane extends Wire {
   private final Queue<Routed> inFlight = new ArrayDeque<>();
   private int socket;
   private boolean stuck;
+
+  @SuppressWarnings("UnusedVariable") // keeps the compiler from dropping the reads
+  private long prefetched;
 
   Lane(
       LoadThread thread,
@@ -80,6 +84,20 @@ final class Lane extends Wire {
   @Override
   boolean hasWaitedSince(long cutoffNanos) {
     return awaitsReply() && inFlight.element().writtenNanos <= cutoffNanos;
+  }
+
+  /** The operations lie all over the heap. Read in one loop, their cache misses overlap. */
+  @Override
+  void beforeReplies() {
+    long sum = 0;
+    int left = MOST_PREFETCHED;
+    for (Routed operation : inFlight) {
+      sum += operation.key + operation.dueNanos + operation.request.buffer()[0];
+      if (--left == 0) {
+        break;
+      }
+    }
+    prefetched = sum;
   }
 
   @Override

@@ -12,8 +12,16 @@ final class NodeTally {
   private long errors;
   private long redirects;
 
+  // As in Tally, a run of equal times is recorded once.
+  private long runNanos;
+  private long runLength;
+
   void ended(InFlight operation, Step step, long nowNanos) {
-    latency.recordValueWithCount(nowNanos - operation.dueNanos, operation.measuredCount());
+    if (nowNanos - operation.dueNanos != runNanos) {
+      settle();
+      runNanos = nowNanos - operation.dueNanos;
+    }
+    runLength += operation.measuredCount();
     ok += step == Step.OK ? operation.measuredCount() : 0;
     errors += step == Step.FAILED || step == Step.UNKNOWN ? operation.measuredCount() : 0;
   }
@@ -23,6 +31,7 @@ final class NodeTally {
   }
 
   void add(NodeTally other) {
+    other.settle();
     latency.add(other.latency);
     ok += other.ok;
     errors += other.errors;
@@ -44,5 +53,10 @@ final class NodeTally {
         latency.getValueAtPercentile(99) / 1_000,
         // Not the histogram's own maximum, which has seen the warm-up's values with a count of 0.
         latency.getValueAtPercentile(100) / 1_000);
+  }
+
+  private void settle() {
+    latency.recordValueWithCount(runNanos, runLength);
+    runLength = 0;
   }
 }

@@ -49,6 +49,9 @@ abstract class Wire implements Transport.Listener {
 
   abstract boolean hasWaitedSince(long cutoffNanos);
 
+  /** Replies have come, and are about to be taken. */
+  void beforeReplies() {}
+
   /** Takes the reply to the oldest unanswered command. */
   abstract void take(ReplyReader reply, long nowNanos);
 
@@ -90,6 +93,7 @@ abstract class Wire implements Transport.Listener {
   public final void received(byte[] bytes, int length) {
     long nowNanos = thread.recorder().now();
     replies.accept(bytes, length);
+    beforeReplies();
     try {
       while (replies.advance()) {
         dispatch(replies.reply(), nowNanos);
