@@ -32,7 +32,8 @@ class TopologyFaultTest {
       Endpoint replica = shard.replicas().getLast();
       rig.start();
       Rig.await("a write that no replica acknowledges", () -> isUnreplicated(shard.primary()));
-      String onPrimary = ask(shard.primary(), "GET", "n");
+      // That write may have got through just before the partition, and only its ACK not.
+      String onPrimary = ask(shard.primary(), "INCR", "n");
       assertThat(ask(replica, "GET", "n")).isNotEqualTo(onPrimary);
 
       assertThat(rig.stop()).contains("held back", replica + " has caught up");
