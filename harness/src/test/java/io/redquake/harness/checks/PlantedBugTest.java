@@ -72,12 +72,14 @@ class PlantedBugTest {
       // A swap must not come in the first try of each operation, which would end the run there.
       double rate =
           bug == Bug.WITHHELD_REPLY ? bug.defaultRate() : Math.max(0.02, bug.defaultRate());
+      // Many workloads share those runs, and a write that is soon overwritten leaves no trace.
+      boolean needsMany = bug == Bug.LOST_WRITE || bug == Bug.DOUBLED_WRITE;
       assertCaught(
           bug,
           rate,
           catchers(bug),
-          NEED_RESTART.contains(bug)
-              ? "--rate 6000 --duration 2s"
+          NEED_RESTART.contains(bug) || needsMany
+              ? "--duration 2s --rate " + (needsMany ? 12_000 : 6_000)
               : bug == Bug.WITHHELD_REPLY
                   ? "--rate 6000 --duration 1s"
                   : "--rate 12000 --duration 500ms");
